@@ -1,0 +1,34 @@
+# Compiles cpp/src/kernels once per instruction set, into latentfit_core.
+
+function(latentfit_add_kernels isa)
+  set(target latentfit_kernels_${isa})
+  add_library(${target} OBJECT cpp/src/kernels/table.cpp cpp/src/kernels/factorizations.cpp)
+  target_link_libraries(${target} PRIVATE latentfit_options)
+  # Each copy has namespaces of its own, Eigen's too, or the linker would merge their templates.
+  # They are always optimised, so that no inline function of the standard library is left to merge.
+  target_compile_definitions(${target} PRIVATE LF_ISA=${isa} Eigen=lf_eigen_${isa} NDEBUG)
+  target_compile_options(${target} PRIVATE ${ARGN} $<$<NOT:$<BOOL:${MSVC}>>:-O3>)
+  target_sources(latentfit_core PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+latentfit_add_kernels(baseline)
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("
+  #if !(defined(__x86_64__) || defined(_M_X64)) || defined(_M_ARM64EC)
+  #error
+  #endif
+  int main() {}" LATENTFIT_X86)
+
+if(LATENTFIT_X86)
+  target_compile_definitions(latentfit_core PRIVATE LF_X86)
+  if(MSVC)
+    latentfit_add_kernels(avx2 /arch:AVX2)
+    latentfit_add_kernels(avx512 /arch:AVX512)
+  else()
+    latentfit_add_kernels(avx2 -mavx2 -mfma)
+    # GCC 12 warns, wrongly, about its own AVX-512 intrinsics.
+    latentfit_add_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma
+      "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+  endif()
+endif()

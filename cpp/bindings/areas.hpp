@@ -1,0 +1,12 @@
+// Each area of the library adds its names to the module.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace latentfit::bindings {
+
+void bind_config(pybind11::module_& module);
+void bind_model(pybind11::module_& module);
+void bind_validation(pybind11::module_& module);
+
+}  // namespace latentfit::bindings

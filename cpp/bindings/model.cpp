@@ -1,0 +1,120 @@
+#include <pybind11/stl.h>
+
+#include "areas.hpp"
+#include "arrays.hpp"
+#include "long_call.hpp"
+#include "regression/fit.hpp"
+
+namespace latentfit::bindings {
+namespace {
+
+using namespace pybind11::literals;
+
+// Calls visit(name, matrix) for everything that a model is made of.
+template <class M, class Visit>
+void for_each_array(M& model, const Visit& visit) {
+  visit("x_columns", model.x.values);
+  visit("y_columns", model.y.values);
+  visit("weights", model.weights);
+  visit("rotations", model.rotations);
+  visit("loadings", model.loadings);
+  visit("y_loadings", model.y_loadings);
+  visit("scores", model.scores);
+  visit("score_squares", model.score_squares);
+  visit("row_weights", model.row_weights);
+}
+
+// None if x is not an array of the right width that can be read in place, which lets the caller
+// skip all conversion in the usual case.
+py::object apply(const LinearMap& map, py::handle x, bool one_row, bool flat) {
+  const auto rows = try_view(x, one_row ? Vector::row : Vector::refused);
+  if (!rows || rows->cols != map.center.cols || rows->rows < 1 || (one_row && rows->rows > 1)) {
+    return py::none();
+  }
+  const auto run = [&](Span out) {
+    if (!map.apply(*rows, out)) {
+      require_finite(*rows, "X");
+      throw std::invalid_argument("X is so large that the result overflows");
+    }
+  };
+  if (one_row && flat && map.coefficients.rows == 1) {
+    double value = 0;
+    run(as_row(&value, 1));
+    return py::float_(value);
+  }
+  auto result = new_array(rows->rows, map.coefficients.rows, flat || one_row);
+  if (rows->rows == 1) {
+    run(result.second);
+  } else {
+    long_call(py::none(), [&] { run(result.second); });
+  }
+  return std::move(result.first);
+}
+
+py::tuple fit_model(py::handle x, py::handle y, py::handle weights, Index components, int scaling,
+                    py::handle make_progress, const std::optional<std::string>& route) {
+  const Data data = data_of(x, y, weights);
+  Options options{components, scaling_of(scaling)};
+  if (route) options.route = Route::named(*route);
+  std::optional<Fit> result;
+  long_call(make_progress, [&] { result = fit(data, options); });
+  const bool complete = result->model.components() == result->asked &&
+                        result->model.y[Columns::kDeviation].minCoeff() > 0;
+  return py::make_tuple(std::move(result->model), result->asked, complete, result->route.name());
+}
+
+}  // namespace
+
+void bind_model(py::module_& module) {
+  py::class_<LinearMap>(module, "LinearMap")
+      .def("apply", &apply, "x"_a, "one_row"_a, "flat"_a)
+      .def("coefficients",
+           [](py::object self) { return borrow(self.cast<const LinearMap&>().coefficients, self); })
+      .def("intercepts", [](const LinearMap& map) {
+        auto [result, out] = new_array(1, map.coefficients.rows, true);
+        for (Index k = 0; k < out.cols; ++k) out(0, k) = map.intercept(k);
+        return result;
+      });
+
+  const auto derived = [](Matrix (Model::*method)() const) {
+    return [method](const Model& model) { return adopt((model.*method)()); };
+  };
+  py::class_<Model>(module, "Model")
+      .def(py::init([](const py::dict& arrays, double degrees_of_freedom) {
+             Model model;
+             model.degrees_of_freedom = degrees_of_freedom;
+             for_each_array(model, [&](const char* name, Matrix& matrix) {
+               matrix = copy_of(view(arrays[name], Vector::refused));
+             });
+             model.check();
+             return model;
+           }),
+           "arrays"_a, "degrees_of_freedom"_a)
+      .def("arrays",
+           [](py::object self) {
+             py::dict arrays;
+             for_each_array(self.cast<const Model&>(), [&](const char* name, const Matrix& matrix) {
+               arrays[name] = borrow(matrix, self);
+             });
+             return arrays;
+           })
+      .def_readonly("degrees_of_freedom", &Model::degrees_of_freedom)
+      .def_property_readonly("components", &Model::components)
+      .def(
+          "predictor",
+          [](const Model& model, std::size_t count) { return model.predictor(Index(count)); },
+          "count"_a)
+      .def(
+          "scorer",
+          [](const Model& model, std::size_t count) { return model.scorer(Index(count)); },
+          "count"_a)
+      .def("leverage", derived(&Model::leverage))
+      .def("vip", derived(&Model::vip))
+      .def("x_explained", derived(&Model::x_explained))
+      .def("y_explained", derived(&Model::y_explained));
+
+  module.def("fit", &fit_model, "x"_a, "y"_a, "weights"_a, "components"_a, "scaling"_a,
+             "make_progress"_a = py::none(), "route"_a = py::none());
+}
+
+}  // namespace latentfit::bindings

@@ -1,0 +1,9 @@
+#include "areas.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace latentfit::bindings;
+  module.doc() = "The compiled engine. It is private: use the names in latentfit.";
+  bind_config(module);
+  bind_model(module);
+  bind_validation(module);
+}

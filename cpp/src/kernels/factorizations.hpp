@@ -1,0 +1,11 @@
+// Eigen's dense factorisations. They compile slowly, so they have a source file of their own.
+#pragma once
+
+#include "support/views.hpp"
+
+namespace latentfit::LF_ISA {
+
+bool cholesky_panel(Span a);
+void triangularize(Span a);
+
+}  // namespace latentfit::LF_ISA

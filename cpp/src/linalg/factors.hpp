@@ -1,0 +1,24 @@
+// Small matrices that stand in for a large one, having the same inner products.
+#pragma once
+
+#include "linalg/products.hpp"
+
+namespace latentfit {
+
+// For tall z: the square R with R'R = Z' diag(weights) Z, by Householder QR over blocks of rows.
+// Each column keeps the accuracy that it has in z. `weights` may be null.
+Matrix triangular_factor(const Source& z, const double* weights);
+
+// Rows in new orthogonal coordinates. The first `head` columns hold the strong directions.
+struct Coordinates {
+  Matrix rows;
+  Index head = 0;
+  double error = 0;  // their inner products are off by about epsilon times this
+};
+
+// For wide z: C, of little more than z.rows columns, with C C' = Z Z'. It comes from the Cholesky
+// factor of the Gram matrix of Z' (see gram.hpp, also for `depth` and `ratio`), whose diagonal is
+// raised a little because centring makes it singular. No rows if that fails.
+Coordinates row_coordinates(const Source& z, Index depth, double ratio);
+
+}  // namespace latentfit

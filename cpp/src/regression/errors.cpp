@@ -1,0 +1,51 @@
+#include "regression/errors.hpp"
+
+#include <cmath>
+#include <stdexcept>
+#include <tuple>
+#include <vector>
+
+namespace latentfit {
+
+Errors pooled_errors(const Source& predictions, const Source& y, const double* weights) {
+  check_weights(weights, y.rows);
+  const Index n = y.rows, m = y.cols, counts = predictions.rows;
+  Errors errors{Matrix(counts, m), Matrix(counts, m), Matrix(1, m)};
+  std::vector<Index> rows;
+  rows.reserve(std::size_t(n));
+  for (Index i = 0; i < n; ++i) {
+    if (std::isnan(predictions.row(0)[i * m]) || (weights && weights[i] == 0)) continue;
+    rows.push_back(i);
+    errors.weight += weights ? weights[i] : 1;
+  }
+  errors.rows = std::ssize(rows);
+  if (rows.empty()) throw std::invalid_argument("no predicted row has a positive weight");
+  const Matrix observed = copy_of(y.transposed());
+
+  // The weighted sum of difference(i), and of its square.
+  const auto add_up = [&](const auto& difference) {
+    double sum = 0, squares = 0;
+    for (const Index i : rows) {
+      const double e = difference(i), weighted = weights ? weights[i] * e : e;
+      sum += weighted;
+      squares += weighted * e;
+    }
+    return std::pair{sum, squares};
+  };
+  parallel_for(counts, 40.0 * double(counts * n * m), [&](Index a) {
+    for (Index k = 0; k < m; ++k) {
+      std::tie(errors.sums(a, k), errors.squares(a, k)) =
+          add_up([&](Index i) { return predictions.row(a)[i * m + k] - observed(k, i); });
+    }
+  });
+  for (Index k = 0; k < m; ++k) {
+    double mean = rows.empty() ? 0 : observed(k, rows[0]);
+    const auto deviation = [&](Index i) { return observed(k, i) - mean; };
+    mean += add_up(deviation).first / errors.weight;
+    errors.total_squares(0, k) = add_up(deviation).second;
+  }
+  if (!array(errors.total_squares).allFinite()) require_finite(y, "y");
+  return errors;
+}
+
+}  // namespace latentfit

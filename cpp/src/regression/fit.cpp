@@ -1,0 +1,116 @@
+#include "regression/fit.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "regression/components.hpp"
+
+namespace latentfit {
+namespace {
+
+Columns describe(const double* shift, const Matrix& statistics, double degrees_of_freedom,
+                 bool scaled) {
+  Columns columns{Matrix(Columns::kRows, statistics.cols)};
+  const auto start = array(shift, statistics.cols);
+  columns[Columns::kMean] = start + array(statistics, kOffset);
+  columns[Columns::kMeanResidue] = (start - columns[Columns::kMean]) + array(statistics, kOffset);
+  auto deviation = columns[Columns::kDeviation];
+  deviation = (array(statistics, kSquares) * (1 / degrees_of_freedom)).sqrt();
+  for (Index j = 0; j < columns.size(); ++j) {
+    columns[Columns::kDivisor][j] = scaled && deviation[j] > 0 ? deviation[j] : 1;
+  }
+  return columns;
+}
+
+// Signs that follow the rule in fit.hpp. Scaled responses tie at first, and the earliest wins.
+Row signs_of(const Components& found) {
+  Row signs(found.count);
+  Row left = array(found.y_vectors, kSquares) * array(found.y_vectors, kScale).square();
+  for (Index a = 0; a < found.count; ++a) {
+    const double largest = left.maxCoeff();
+    Index k = 0;
+    while (k + 1 < left.size() && left[k] < largest - 1e-9 * std::abs(largest)) ++k;
+    signs[a] = found.y_loadings(a, k) < 0 ? -1 : 1;
+    left -= found.score_squares(a) * array(found.y_loadings, a).square();
+  }
+  return signs;
+}
+
+// Moves the components into a model, undoing the common unit of unscaled columns.
+Model assemble(const Problem& problem, Components& found, Matrix scores) {
+  const bool x_scaled = problem.scaling != Scaling::none, y_scaled = problem.scaling == Scaling::xy;
+  const double x_unit = x_scaled ? 1 : array(found.x_vectors, kScale).maxCoeff();
+  const double y_unit = y_scaled ? 1 : array(found.y_vectors, kScale).maxCoeff();
+  const Row signs = signs_of(found);
+  Model model{
+      .x = describe(problem.x_shift(), found.x_vectors, found.degrees_of_freedom, x_scaled),
+      .y = describe(problem.y_shift(), found.y_vectors, found.degrees_of_freedom, y_scaled),
+      .weights = std::move(found.weights),
+      .rotations = std::move(found.rotations),
+      .loadings = std::move(found.loadings),
+      .y_loadings = std::move(found.y_loadings),
+      .scores = std::move(scores),
+      .score_squares = Matrix(1, found.count),
+      .row_weights = problem.data.weights
+                         ? copy_of(row_major(problem.data.weights, 1, problem.rows(), 0))
+                         : Matrix(),
+      .degrees_of_freedom = found.degrees_of_freedom,
+  };
+  const double work = 16.0 * double(found.count * (problem.rows() + problem.variables()));
+  parallel_for(found.count, work, [&](Index a) {
+    array(model.rotations, a) *= signs[a] / x_unit * model.x[Columns::kDivisor];
+    array(model.scores, a) *= signs[a] / x_unit;
+    array(model.y_loadings, a) *= signs[a] * x_unit / y_unit;
+    model.score_squares(0, a) = found.score_squares(a) / x_unit / x_unit;
+    if (signs[a] > 0) return;
+    array(model.weights, a) *= -1;
+    array(model.loadings, a) *= -1;
+  });
+  for (Matrix* per_component :
+       {&model.weights, &model.rotations, &model.loadings, &model.y_loadings, &model.scores}) {
+    per_component->rows = found.count;
+  }
+  return model;
+}
+
+}  // namespace
+
+Index component_count(const Options& options, const Problem& problem) {
+  const Index rows = Index(problem.total.count());
+  if (rows < 2) {
+    throw std::invalid_argument(std::string("fitting needs at least 2 samples, got 1 sample") +
+                                (problem.data.weights ? " of positive weight" : ""));
+  }
+  const Index most = std::min(rows - 1, problem.variables());
+  if (options.components == 0) return std::min(most, kDefaultComponents);
+  if (options.components < 0 || options.components > most) {
+    throw std::invalid_argument(
+        "n_components=" + std::to_string(options.components) + " is impossible with " +
+        std::to_string(rows) + " samples and " + std::to_string(problem.variables()) +
+        " feature(s): it must be between 1 and min(n_samples - 1, n_features) = " +
+        std::to_string(most));
+  }
+  return options.components;
+}
+
+Route first_route(const Options& options, const Workload& work) {
+  if (!options.route) return cheapest_route(work, false);
+  if (!is_possible(*options.route, work)) {
+    throw std::invalid_argument("the route '" + options.route->name() + "' cannot do this job");
+  }
+  return *options.route;
+}
+
+Fit fit(const Data& data, const Options& options) {
+  const Problem problem(data, options.scaling);
+  const Index n = problem.rows(), d = problem.variables(),
+              asked = component_count(options, problem);
+  Route route = first_route(
+      options, {n, d, problem.responses(), asked, 1, 0, true, options.scaling != Scaling::none, n});
+  Components found(problem, asked, true);
+  Matrix scores(asked, n);
+  route = extract_whole(problem, route, found, scores);
+  return {assemble(problem, found, std::move(scores)), asked, route};
+}
+
+}  // namespace latentfit

@@ -1,0 +1,35 @@
+// Fits PLS to all rows. The result is that of NIPALS with deflation, run to convergence.
+#pragma once
+
+#include "regression/model.hpp"
+#include "regression/problem.hpp"
+#include "regression/routes.hpp"
+
+namespace latentfit {
+
+struct Options {
+  // 0 means as many as the data's shape allows, up to kDefaultComponents.
+  Index components = 0;
+  Scaling scaling = Scaling::xy;
+  // For tests and benchmarks: the route to try first, in place of the cheapest.
+  std::optional<Route> route = std::nullopt;
+};
+
+inline constexpr Index kDefaultComponents = 10;
+
+// The component count that `options` stands for. Throws std::invalid_argument if it is impossible.
+Index component_count(const Options& options, const Problem& problem);
+
+// The route to try first. Throws std::invalid_argument if `options` names an impossible one.
+Route first_route(const Options& options, const Workload& work);
+
+struct Fit {
+  Model model;  // with fewer components than `asked` if the data holds no more
+  Index asked;
+  Route route;
+};
+
+// Each component's sign makes q positive for the response with the most variation left.
+Fit fit(const Data& data, const Options& options);
+
+}  // namespace latentfit
