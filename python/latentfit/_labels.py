@@ -1,0 +1,97 @@
+"""Matches the columns and rows of data frames by label, so that none is used by position."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Indices
+
+
+def column_names(values: Any) -> NDArray[np.object_] | None:
+    """Return a frame's column names, or a named series' name. None for anything else."""
+    if hasattr(type(values), "columns"):
+        columns = values.columns
+        if hasattr(columns, "to_numpy"):
+            return np.array(columns.to_numpy(dtype=object))
+        return np.fromiter(columns, dtype=object)
+    name = values.name if hasattr(type(values), "name") else None
+    return None if name is None or name == "" else np.fromiter([name], dtype=object)
+
+
+def row_labels(values: Any) -> Any:
+    """Return a pandas object's index, or None."""
+    return values.index if hasattr(type(values), "iloc") else None
+
+
+def column_order(expected: Sequence[Any], given: Sequence[Any], name: str = "X") -> Indices | None:
+    """Return where each expected column is among those given; None if nothing has to move."""
+    if list(expected) == list(given):
+        return None
+    wanted, keys = list(map(_key, expected)), list(map(_key, given))
+    if wanted == keys:
+        return None
+    positions = {key: j for j, key in enumerate(keys)}
+    missing = [label for label, key in zip(expected, wanted, strict=True) if key not in positions]
+    if missing:
+        raise ValueError(
+            f"{name} lacks columns that the model was fitted on: {listing(missing)}. "
+            f"Its columns are {listing(given)}."
+        )
+    needed = set(wanted)
+    repeated = [given[j] for j, key in enumerate(keys) if positions[key] != j and key in needed]
+    if repeated or len(needed) < len(wanted):
+        raise ValueError(
+            f"the columns of {name} differ from those that the model was fitted on, and cannot be matched "
+            f"by name because names are repeated: {listing(repeated or expected)}"
+        )
+    return np.array([positions[key] for key in wanted], dtype=np.intp)
+
+
+def in_row_order(values: Any, labels: Any, name: str) -> Any:
+    """Return `values` with its rows in the order of `labels`, if both have labels."""
+    own = None if labels is None else row_labels(values)
+    if own is None or len(own) != len(labels) or own.equals(labels):
+        return values
+    if own.is_unique and labels.is_unique:
+        order = own.get_indexer(labels)
+        if (order >= 0).all():
+            return values.iloc[order]
+        cause = f"it lacks {listing(labels[order < 0].tolist())}"
+    else:
+        cause = "they are in another order and some are repeated"
+    raise ValueError(
+        f"the row labels of {name} do not match those of the other inputs: {cause}. "
+        f"To pair the rows by position, pass {name}.to_numpy()."
+    )
+
+
+def with_labels(error: ValueError, rows: Any, **columns: Sequence[Any] | None) -> ValueError:
+    """Add the row's and column's labels to an engine error that names a cell of X or y."""
+    cell = re.match(r"(X|y) contains .* at row (\d+), column (\d+)", str(error))
+    if cell:
+        names = columns.get(cell[1])
+        known = [] if rows is None else [f"row {listing([rows[int(cell[2])]])}"]
+        known += [] if names is None else [f"column {listing([names[int(cell[3])]])}"]
+        if known:
+            error.args = (f"{error}; by label, that is {', '.join(known)}",)
+    return error
+
+
+def listing(names: Sequence[Any], most: int = 5) -> str:
+    """Return the first few names, for a message."""
+    shown = ", ".join(repr(n.item() if isinstance(n, np.generic) else n) for n in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def _key(name: Any) -> Any:
+    # A wavelength is the same column whether its header was read as 1100, 1100.0 or "1100".
+    try:
+        number = float(name)
+    except (TypeError, ValueError):
+        return name
+    return number if abs(number) < 2**53 else name

@@ -1,0 +1,46 @@
+"""`latentfit demo`: a whole calibration on the spectra that ship with the package."""
+
+import time
+
+import click
+import numpy as np
+
+from .. import PLS, _core, cross_validate, datasets, get_num_threads
+
+_MOST_COMPONENTS = 25
+
+
+@click.command()
+def demo() -> None:
+    """Calibrate water, fat and protein on the Tecator meat spectra."""
+    data = datasets.tecator()
+    train = (data.meta["set"] != "T").to_numpy()
+    X, X_test = data.X[train], data.X[~train]
+    # Some spectra occur twice, and a copy in the training rows would flatter the errors.
+    copies = np.unique(X, axis=0, return_inverse=True)[1].ravel()
+
+    click.echo("Meat spectra from a Tecator Infratec Food and Feed Analyzer, 850-1050 nm")
+    click.echo(f"{len(X)} training and {len(X_test)} test spectra of {X.shape[1]} channels")
+    click.echo(
+        f"Leave-one-out over 1 to {_MOST_COMPONENTS} components; identical spectra leave together"
+    )
+    click.echo("The count is the smallest within one standard error of the best\n")
+    click.echo("response (%)  components  RMSECV     Q2  test RMSEP  test R2")
+    seconds = 0.0
+    for name in ("water", "fat", "protein"):
+        values = data.meta[name].to_numpy()
+        y, y_test = values[train], values[~train]
+        start = time.perf_counter()
+        cv = cross_validate(PLS(_MOST_COMPONENTS), X, y, groups=copies)
+        count = cv.select("one-se")
+        model = PLS(count).fit(X, y)
+        rmsep = np.sqrt(np.mean((model.predict(X_test) - y_test) ** 2))
+        seconds += time.perf_counter() - start
+        click.echo(
+            f"{name:12}{count:12}{cv.rmsecv[count - 1, 0]:8.3f}{cv.q2[count - 1, 0]:7.3f}"
+            f"{rmsep:12.3f}{model.score(X_test, y_test):9.3f}"
+        )
+    click.echo(
+        f"\nValidated, fitted and predicted in {1000 * seconds:.1f} ms "
+        f"({_core.instruction_set}, {get_num_threads()} thread(s))"
+    )
