@@ -57,10 +57,15 @@ py::tuple fit_model(py::handle x, py::handle y, py::handle weights, Index compon
   Options options{components, scaling_of(scaling)};
   if (route) options.route = Route::named(*route);
   std::optional<Fit> result;
-  long_call(make_progress, [&] { result = fit(data, options); });
+  LinearMap predictor;
+  long_call(make_progress, [&] {
+    result = fit(data, options);
+    predictor = result->model.predictor(result->asked);
+  });
   const bool complete = result->model.components() == result->asked &&
                         result->model.y[Columns::kDeviation].minCoeff() > 0;
-  return py::make_tuple(std::move(result->model), result->asked, complete, result->route.name());
+  return py::make_tuple(std::move(result->model), std::move(predictor), result->asked, complete,
+                        result->route.name());
 }
 
 }  // namespace

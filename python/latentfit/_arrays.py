@@ -66,7 +66,7 @@ def _to_array(values: Any, name: str) -> NDArray[Any]:
     if hasattr(type(values), "nnz"):
         raise TypeError(f"{name} is a sparse matrix; centring makes it dense, so pass .toarray()")
     if isinstance(values, np.ma.MaskedArray):
-        return np.asarray(values.astype(np.float64).filled(np.nan))
+        return np.asarray(np.ma.filled(values.astype(np.float64), np.nan))
     if hasattr(type(values), "iloc"):
         array: NDArray[Any] = values.to_numpy()
         # Nullable and mixed columns arrive as objects, with pd.NA where a value is missing.

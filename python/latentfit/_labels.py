@@ -46,7 +46,7 @@ def column_order(expected: Sequence[Any], given: Sequence[Any], name: str = "X")
     repeated = [given[j] for j, key in enumerate(keys) if positions[key] != j and key in needed]
     if repeated or len(needed) < len(wanted):
         raise ValueError(
-            f"the columns of {name} differ from those that the model was fitted on, and cannot be matched "
+            f"the columns of {name} differ from the model's, and cannot be matched "
             f"by name because names are repeated: {listing(repeated or expected)}"
         )
     return np.array([positions[key] for key in wanted], dtype=np.intp)

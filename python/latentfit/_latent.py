@@ -67,13 +67,13 @@ class LatentModel(Estimator):
     def leverage_(self) -> Floats:
         """(n_samples,): w t'(T'T)^-1 t for a training row of weight w, without a 1/n term."""
         self._require_fitted()
-        return self._model.leverage()[0]
+        return self._model.leverage().ravel()
 
     @property
     def x_explained_variance_ratio_(self) -> Floats:
         """(n_components_,): each component's share of the centred and scaled X."""
         self._require_fitted()
-        return self._model.x_explained()[0]
+        return self._model.x_explained().ravel()
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "_predictor"}
@@ -89,13 +89,10 @@ class LatentModel(Estimator):
             if version > _PICKLE_FORMAT:
                 raise ValueError("this model was pickled by a newer latentfit; upgrade to load it")
             arrays = {name: as_numbers(array, name) for name, array in contents[0].items()}
-            self._keep(_core.Model(arrays, contents[1]))
-
-    def _keep(self, model: _core.Model) -> None:
-        self._model = model
+            self._model = _core.Model(arrays, contents[1])
 
     def _adopt(self, model: _core.Model, asked: int, features: int, names: Any) -> None:
-        self._keep(model)
+        self._model = model
         self._asked = asked
         self.n_components_ = model.components
         self.n_features_in_ = features
@@ -259,7 +256,7 @@ class LatentRegressor(LatentModel):
         Constant columns get 0 and are left out of that mean.
         """
         self._require_fitted()
-        return self._model.vip()[0]
+        return self._model.vip().ravel()
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags, TargetTags
@@ -270,17 +267,14 @@ class LatentRegressor(LatentModel):
         tags.regressor_tags = RegressorTags()
         return tags
 
-    def _keep(self, model: _core.Model) -> None:
-        self._model = model
-        self._predictor = None
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.__sklearn_is_fitted__():
+            self._predictor = self._model.predictor(self._asked)
 
     def _predictor_for(self, n_components: int | None) -> _core.LinearMap:
         count = self._count(n_components)
-        if count < self._asked:
-            return self._model.predictor(count)
-        if self._predictor is None:
-            self._predictor = self._model.predictor(count)
-        return self._predictor
+        return (count == self._asked and self._predictor) or self._model.predictor(count)
 
     def _as_row(self, x: Any) -> Any:
         if hasattr(type(x), "columns") and len(x) == 1:
@@ -299,10 +293,12 @@ class LatentRegressor(LatentModel):
         return row.reshape(1, -1)
 
     def _warn_of_shortfall(self, explicit_count: bool) -> None:
-        constant = np.flatnonzero(self.y_std_ == 0)
-        if len(constant) > 0:
-            names = getattr(self, "response_names_", np.arange(len(self.y_std_)))[constant]
-            message = f"y is constant in column {listing(names)}, and is predicted as that constant"
+        names = getattr(self, "response_names_", range(len(self.y_std_)))
+        constant = [names[k] for k in np.flatnonzero(self.y_std_ == 0)]
+        if constant:
+            message = (
+                f"y is constant in column {listing(constant)}, and is predicted as that constant"
+            )
             warnings.warn(message, FitWarning, stacklevel=3)
         if explicit_count and self.n_components_ < self._asked and self.y_std_.any():
             message = (

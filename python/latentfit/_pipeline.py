@@ -16,7 +16,7 @@ from .folds import Folds
 def predict_pipeline_folds(
     pipeline: Any, X: Any, data: Training, folds: Folds
 ) -> tuple[Floats, Indices]:
-    """Refit the leading steps in each fold, and let the engine run the final model on the result."""
+    """Refit the leading steps in each fold, and run the final model on their output."""
     from sklearn.base import clone
 
     model = pipeline.steps[-1][1]

@@ -149,15 +149,17 @@ def make_folds(cv: Any, data: Training, groups: Any) -> Folds:
         )
     if hasattr(type(cv), "split"):
         folds = _from_pairs(cv.split(data.x, data.y, groups), n_rows)
-    elif isinstance(cv, Iterator) or (
-        isinstance(cv, list) and cv and np.iterable(cv[0]) and not isinstance(cv[0], str)
-    ):
+    elif isinstance(cv, Iterator) or (isinstance(cv, (list, tuple)) and cv and _is_pair(cv[0])):
         folds = _from_pairs(cv, n_rows)
     else:
         folds = _from_numbers(_number(_labels(cv, data, "cv"), "cv"))
     if groups is not None:
         _require_whole_groups(folds, groups)
     return folds
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, (list, tuple)) and len(value) == 2
 
 
 def _labels(values: Any, data: Training, name: str) -> Any:
@@ -187,7 +189,7 @@ def _from_pairs(pairs: Iterable[Any], n_rows: int) -> Folds:
     left_out, predicted = [], []
     times_predicted = np.zeros(n_rows, dtype=np.intp)
     for fold, pair in enumerate(pairs):
-        if not np.iterable(pair) or len(pair) != 2:
+        if not _is_pair(pair):
             raise ValueError(f"fold {fold} of cv is not a pair of training and test rows")
         train, test = (_row_counts(rows, n_rows, fold) for rows in pair)
         times_predicted += test
@@ -208,7 +210,7 @@ def _from_pairs(pairs: Iterable[Any], n_rows: int) -> Folds:
 def _row_counts(rows: Any, n_rows: int, fold: int) -> Indices:
     rows = np.asarray(rows)
     if rows.dtype == bool and rows.shape == (n_rows,):
-        return rows.astype(np.intp)
+        return np.asarray(rows, dtype=np.intp)
     valid = rows.dtype.kind in "iu" and rows.ndim == 1
     if rows.size > 0 and not (valid and rows.min() >= 0 and rows.max() < n_rows):
         raise ValueError(f"fold {fold} of cv must hold row numbers from 0 to {n_rows - 1}")

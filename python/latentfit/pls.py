@@ -67,7 +67,7 @@ class PLS(LatentRegressor):
         data = Training(X, y, sample_weight)
         count, scaling = self._settings()
         try:
-            model, asked, complete, _ = _core.fit(
+            model, self._predictor, asked, complete, _ = _core.fit(
                 data.x, data.y, data.weights, count, scaling, Progress
             )
         except ValueError as error:

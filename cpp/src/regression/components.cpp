@@ -106,18 +106,29 @@ void Components::absorb(const double* u, const double* h, double rounding, doubl
   running_ = step == Step::accepted && count < limit_;
 }
 
-void Components::refresh(Span residuals, Span raw_scores) {
+void Components::refresh(Residuals& residuals, Span raw_scores) {
   if (!running_) return;
-  const Index a = count - 1, m = cross_.rows;
+  const Index a = count - 1, m = cross_.rows, n = problem_.rows();
   const Data& data = problem_.data;
-  if (a == 0) load(data.y.transposed(), m, 0, residuals);
-  const Matrix weighted(m, residuals.cols);
+  if (a == 0) {
+    residuals.values = copy_of(data.y.transposed());
+    residuals.squares_then = Row::Ones(m);
+  }
+  bool due = false;
+  const Span now = work_.row_range(0, m).col_range(0, 1);
   for (Index k = 0; k < m; ++k) {
-    auto left = array(residuals, k);
+    auto left = array(residuals.values, k);
     if (a == 0) left = (left - y_vectors(kOffset, k)) * y_vectors(kScale, k);
     left -= y_loadings(a, k) * (array(raw_scores, 0) - per_component_(kScoreMeans, a));
-    array(weighted, k) = left;
-    if (data.weights) array(weighted, k) *= array(data.weights, residuals.cols);
+    now(k, 0) = kernels().weighted_square(left.data(), data.weights, n) /
+                (y_vectors(kNorm, k) * y_vectors(kNorm, k));
+    due |= now(k, 0) < residuals.drop * residuals.squares_then[k];
+  }
+  if (!due) return;
+  const Matrix weighted = copy_of(source(residuals.values));
+  for (Index k = 0; k < m; ++k) {
+    residuals.squares_then[k] = now(k, 0);
+    if (data.weights) array(weighted, k) *= array(data.weights, n);
   }
   multiply(source(weighted), data.x, cross_);
   for (Index k = 0; k < m; ++k) {
@@ -165,7 +176,7 @@ double Components::error(const double* reach) const {
 }
 
 void extract(const Operator& product, std::span<Components> folds, Block block,
-             double rotation_error, const Stage& stage, Span scores, Span residuals) {
+             double rotation_error, const Stage& stage, Span scores, Residuals* residuals) {
   const Index capacity = folds[0].weights.rows, lanes = std::ssize(folds);
   const double work = 8.0 * double(lanes * capacity * block.u.cols);
   Index reported = 0;
@@ -178,7 +189,7 @@ void extract(const Operator& product, std::span<Components> folds, Block block,
       folds[std::size_t(f)].absorb(block.u.row(f), block.h.row(f), block.rounding[f],
                                    rotation_error);
     });
-    if (residuals.data) folds[0].refresh(residuals, block.scores);
+    if (residuals) folds[0].refresh(*residuals, block.scores);
     // Counting is too dear for the quickest steps, which take well under a microsecond.
     if (product.is_quick() && a % 32 != 31) continue;
     stage.advance(lanes * (a + 1 - std::exchange(reported, a + 1)));
@@ -193,13 +204,15 @@ Route extract_whole(const Problem& problem, Route route, Components& found, Span
   for (;;) {
     const bool careful = route.product == Product::residuals;
     const auto product = make_operator(route.product, problem, {&whole, 1}, capacity);
-    const Matrix residuals = careful ? Matrix(problem.responses(), problem.rows()) : Matrix();
+    // For data in cache, a refresh or two costs next to nothing and gains a digit or two.
+    const bool refreshed = careful || (product->gives_scores() && problem.is_small());
+    Residuals residuals{.drop = careful ? 2 : 0.1};
     const Stage stage("fitting", capacity);
     double rounding = 0;
     found.start(nullptr);
     extract(*product, {&found, 1},
             {{&whole, 1}, vectors.row_range(0, 1), vectors.row_range(1, 1), &rounding, {}}, 0,
-            stage, product->gives_scores() ? scores : Span{}, residuals);
+            stage, product->gives_scores() ? scores : Span{}, refreshed ? &residuals : nullptr);
     if (careful || found.error(nullptr) <= kAcceptedError) {
       if (!product->gives_scores()) {
         multiply(found.directions(), problem.data.x.transposed(), scores.row_range(0, found.count));

@@ -11,6 +11,14 @@ namespace latentfit {
 // so it has to stay below a fraction of that.
 inline constexpr double kAcceptedError = 1e-8;
 
+// What the components so far leave of Y. Deflating S keeps rounding in proportion to all of Y.
+// Taking S anew from these makes it shrink with them, as it does in NIPALS.
+struct Residuals {
+  double drop;  // S is due once a response's sum of squares is below this share of what it was then
+  Matrix values{};  // m x n
+  Row squares_then{};
+};
+
 // One fold's components, with buffers that serve fold after fold. Vectors are in the fold's
 // centred and scaled units; without scaling, all columns share one unit that brings them near 1.
 class Components {
@@ -26,9 +34,8 @@ class Components {
   void propose(double* u);
   void absorb(const double* u, const double* h, double rounding, double rotation_error);
 
-  // Recomputes S from the residuals of Y (m x n), which it keeps up to date from the latest X u.
-  // The rounding in S then shrinks with them, as it does in NIPALS.
-  void refresh(Span residuals, Span raw_scores);
+  // Updates the residuals from the latest X u, and recomputes S from them if that is due.
+  void refresh(Residuals& residuals, Span raw_scores);
 
   // directions() times the transposed rows of the shifted X, passed through finish_scores(), gives
   // their scores (count x rows). Call it once, at the end: without history it overwrites W.
@@ -56,9 +63,10 @@ class Components {
 
 // Runs every fold of the block, already started, to its end. `scores` receives X u per
 // component if it is not empty; that needs a single fold and an operator that gives_scores().
-// If `residuals` (m x n) is not empty either, S is refreshed from them after each component.
+// With those, S can also be refreshed from `residuals`.
 void extract(const Operator& product, std::span<Components> folds, Block block,
-             double rotation_error, const Stage& stage, Span scores = {}, Span residuals = {});
+             double rotation_error, const Stage& stage, Span scores = {},
+             Residuals* residuals = nullptr);
 
 // Extracts the components of all rows into `found`, which keeps its history, and their scores.
 // It tries `route` and then ever more careful ones, and returns the one that was accurate enough.

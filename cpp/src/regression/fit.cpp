@@ -36,12 +36,25 @@ Row signs_of(const Components& found) {
   return signs;
 }
 
+// A loading is orthogonal to all earlier weights. Its rounding error lies mostly along them, being
+// the strong directions of X, so projecting them off removes it.
+void clean_loadings(const Components& found) {
+  if (found.count < 2) return;
+  const Span loadings = found.loadings.row_range(0, found.count);
+  const Source weights = source(found.weights.row_range(0, found.count));
+  const Matrix along(found.count, found.count);
+  multiply(source(loadings), weights.transposed(), along);
+  for (Index a = 0; a < found.count; ++a) array(along, a).tail(found.count - a) = 0;
+  multiply(source(along), weights, loadings, Write::subtract);
+}
+
 // Moves the components into a model, undoing the common unit of unscaled columns.
 Model assemble(const Problem& problem, Components& found, Matrix scores) {
   const bool x_scaled = problem.scaling != Scaling::none, y_scaled = problem.scaling == Scaling::xy;
   const double x_unit = x_scaled ? 1 : array(found.x_vectors, kScale).maxCoeff();
   const double y_unit = y_scaled ? 1 : array(found.y_vectors, kScale).maxCoeff();
   const Row signs = signs_of(found);
+  clean_loadings(found);
   Model model{
       .x = describe(problem.x_shift(), found.x_vectors, found.degrees_of_freedom, x_scaled),
       .y = describe(problem.y_shift(), found.y_vectors, found.degrees_of_freedom, y_scaled),

@@ -9,9 +9,6 @@
 namespace latentfit {
 namespace {
 
-// Data of up to this many elements is copied, since aligned and centred rows are faster to read.
-constexpr Index kCopyLimit = 4 * kBlock;
-
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   std::ostringstream message;
@@ -174,7 +171,7 @@ Problem::Problem(Matrix coordinates, const Problem& original)
 void Problem::measure(const Data& input) {
   data.x = input.x.shifted(x_shift());
   data.y = input.y.shifted(y_shift());
-  if (rows() * round_up(variables(), kLine) <= kCopyLimit) {
+  if (is_small()) {
     x_copy_ = copy_of(data.x);
     data.x = source(x_copy_);
   }

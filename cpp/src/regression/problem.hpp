@@ -60,6 +60,8 @@ class Problem {
   Index rows() const { return data.x.rows; }
   Index variables() const { return data.x.cols; }
   Index responses() const { return data.y.cols; }
+  // Whether X stays in a core's cache. It is then copied, since centred, aligned rows read faster.
+  bool is_small() const { return rows() * round_up(variables(), kLine) <= 4 * kBlock; }
   const double* x_shift() const { return x_vectors_.row(0); }
   const double* y_shift() const { return y_vectors_.row(0); }
   // Per column: the sum of squares that rounding the stored values to doubles may account for.

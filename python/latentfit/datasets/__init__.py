@@ -23,7 +23,7 @@ def tecator() -> Spectra:
     import pandas as pd
 
     with files(__name__).joinpath("tecator.csv").open("rb") as file:
-        table = pd.read_csv(file, float_precision="round_trip")
+        table = pd.read_csv(file)
     columns = ["set", "water", "fat", "protein"]
     X = np.array(table.drop(columns=["id", *columns]), dtype=np.float64, order="C")
     return Spectra(X, np.linspace(850.0, 1050.0, X.shape[1]), list(table["id"]), table[columns])

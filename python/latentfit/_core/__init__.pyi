@@ -50,7 +50,7 @@ def fit(
     scaling: int,
     make_progress: Callable[[], _Progress] | None = None,
     route: str | None = None,
-) -> tuple[Model, int, bool, str]: ...
+) -> tuple[Model, LinearMap, int, bool, str]: ...
 def cross_validate(
     x: NDArray[Any],
     y: NDArray[Any],
