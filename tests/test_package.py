@@ -1,0 +1,52 @@
+"""The package as a whole: imports, the command and the manual."""
+
+import doctest
+import re
+from pathlib import Path
+
+import latentfit as lf
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_fitting_and_predicting_import_numpy_alone(python):
+    script = """
+import sys, numpy as np
+before = set(sys.modules)
+import latentfit as lf
+X = np.arange(12.0).reshape(4, 3) ** 2
+lf.PLS(1).fit(X, X[:, 0]).predict(X)
+lf.cross_validate(lf.PLS(1), X, X[:, 0]).select()
+loaded = {name.split(".")[0] for name in set(sys.modules) - before}
+print(*loaded - sys.stdlib_module_names - {"numpy"})
+"""
+    assert python("-c", script).stdout.split() == ["latentfit"]
+
+
+def test_an_unknown_instruction_set_is_refused(python):
+    done = python("-c", "import latentfit", check=False, LATENTFIT_ISA="mmx")
+    assert "LATENTFIT_ISA is 'mmx', but this CPU and build offer only" in done.stderr
+
+
+def test_the_demo(python):
+    shown = python("-m", "latentfit", "demo").stdout
+    rows = re.findall(r"^(water|fat|protein) +\d+ +\S+ +\S+ +\S+ +(\S+)$", shown, re.MULTILINE)
+    assert [name for name, r2 in rows if float(r2) > 0.9] == ["water", "fat", "protein"]
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text("utf-8")], ids=lambda p: p.name
+)
+def test_the_examples_in_the_manual_run(page, tmp_path, monkeypatch, threads):
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        exec(block, namespace)
+    assert "lf" in namespace
+
+
+def test_the_examples_in_docstrings():
+    results = doctest.testmod(lf.pls)
+    assert results.attempted > results.failed == 0
