@@ -1,0 +1,47 @@
+"""Runs the benchmarks, and prints Markdown tables. Run it on a quiet machine."""
+
+from __future__ import annotations
+
+import click
+import harness
+
+SUITES = ["goals", "memory", "shapes", "routes"]
+
+
+@click.command()
+@click.argument("suites", nargs=-1, type=click.Choice(SUITES))
+@click.option("--isa", type=click.Choice(["avx2"]), help="Hold latentfit and OpenBLAS to AVX2.")
+@click.option("--only", default="", help="Run only jobs whose description contains this.")
+@click.option("--count", default=20, help="Random shapes to draw.")
+@click.option("--seed", default=0, help="Seed of the random shapes.")
+def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: int) -> None:
+    """Run SUITES, by default all.
+
+    \b
+    goals   the speed goals, beside the fastest peer
+    memory  the memory bounds
+    shapes  random shapes, beside the fastest peer
+    routes  random shapes, on every internal route
+    """
+    harness.prepare(isa)
+    import memory
+    import pls
+    import routes
+
+    harness.describe_machine()
+    goals = [job for job in pls.GOALS if only in str(job)]
+    drawn = [job for job in pls.random_jobs(count, seed) if only in str(job)]
+    runners = {
+        "goals": lambda: pls.run(goals),
+        "memory": lambda: memory.run(goals),
+        "shapes": lambda: pls.run(drawn),
+        "routes": lambda: routes.run(drawn),
+    }
+    for suite in suites or SUITES:
+        print(f"## {suite}\n")
+        runners[suite]()
+        print()
+
+
+if __name__ == "__main__":
+    main()
