@@ -11,7 +11,8 @@ from harness import print_header, print_row
 from pls import Job, data_for
 
 MB = 2**20
-ALLOWANCE = 8 * MB  # for code, stacks and the threads' scratch
+ALLOWANCE = 4 * MB  # for code and stacks
+SCRATCH = 16 * MB  # per thread, for a block of folds
 
 
 def _status(field: str) -> int:
@@ -43,9 +44,8 @@ def run(jobs: list[Job]) -> None:
             size = 8 * job.n * job.p
             if job.kind == "predict" or size < MB:
                 continue
-            bound = ALLOWANCE + (
-                size / 4 if job.kind == "fit" else size + 8 * min(job.n, job.p) ** 2
-            )
+            for_folds = size + 8 * min(job.n, job.p) ** 2 + SCRATCH * lf.get_num_threads()
+            bound = ALLOWANCE + (size / 4 if job.kind == "fit" else for_folds)
             extra = pool.apply(_extra_bytes, (job,))
             verdict = f"{bound / MB:.0f} MB" + ("" if extra <= bound else " **missed**")
             print_row(str(job), f"{size / MB:.0f} MB", f"{extra / MB:.1f} MB", verdict)

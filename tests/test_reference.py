@@ -3,6 +3,7 @@
 import latentfit as lf
 import numpy as np
 import pytest
+from oracle import nipals
 
 GAPS = {
     **dict.fromkeys(
@@ -65,15 +66,19 @@ def test_corn_on_three_instruments(reference, response):
     test, expected = case["test_rows"], case[response]
     training = reference.table("corn_m5.csv").drop(index=test)
     model = lf.PLS(15, scale=False).fit(training.loc[:, "1100":], training[response])
+    oracle = nipals(training.loc[:, "1100":], training[response], 15, False)
     assert_close(model.coefficients(10)[0], expected["coef_10"], 4e-12)
     assert_close(model.coefficients(10)[1], expected["intercept_10"], 4e-12)
     for instrument, predictions in expected["test_pred_10"].items():
         rows = reference.table(f"corn_{instrument}.csv").iloc[test]
         assert_close(model.predict(rows, 10), predictions, 4e-12)
         errors = [model.predict(rows, a) - rows[response] for a in range(1, 16)]
-        # An RMSEP is a difference of predictions, and R's carry rounding on their own scale.
-        gap = np.sqrt(np.square(errors).mean(axis=1)) - expected["test_rmsep"][instrument]
-        assert np.abs(gap).max() < 4e-12 * np.abs(predictions).max()
+        rmsep = np.sqrt(np.square(errors).mean(axis=1))
+        exact = oracle.predict(rows.loc[:, "1100":])[:, :, 0] - rows[response].to_numpy()
+        exact = np.sqrt(np.square(exact).mean(axis=1))
+        assert_close(rmsep, exact, 4e-12)
+        # R's RMSEPs are themselves up to 3e-11 from exact.
+        assert_close(rmsep, expected["test_rmsep"][instrument], 100 * 3e-11)
 
 
 def test_vip(reference):

@@ -165,3 +165,10 @@ def test_this_file_on_another_instruction_set(python, isa):
     shown = python("-c", "import latentfit; latentfit.show_config()", LATENTFIT_ISA=isa).stdout
     assert f"instruction set: {isa} " in shown
     python("-m", "pytest", "-qx", "-p", "no:cacheprovider", __file__, LATENTFIT_ISA=isa)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wide_data_with_repeated_spectra_close_to_convergence(seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(30, 300))[np.arange(60) % 30], rng.normal(size=60)
+    check_all_routes(X, y, 15, False, SOME_FOLDS)

@@ -10,21 +10,23 @@ enum class Write { assign, add, subtract };
 // One fold's PLS recurrence over d variables and m responses. Vectors over the variables are
 // aligned and zero-padded to whole cache lines. See kernels/recurrence.hpp for the letters.
 struct Recurrence {
-  Span cross;             // m x d: S', deflated in place
-  Span weights;           // components x d: W'
-  Span rotations;         // rows u = D r. One row per component, or a single row if m is 1
-  Span loadings;          // P', with as many rows as `rotations`
-  Span y_loadings;        // components x m: Q'
-  Span links;             // components x components: links(a, b) = p_b'w_a for b < a
-  Span work;              // zeros: 2 * min(m, d) + m rows of max(min(m, d), components)
-  double* score_squares;  // per component: t't
-  double* score_means;    // per component: offset'u
-  double* score_spreads;  // per component: the length of t if nothing cancelled in X u
-  const double* scale;    // diagonal of D
-  const double* offset;   // the fold's mean, in the operator's shifted coordinates
-  const double* spread;   // sums of squares that the operator's rounding is relative to
-  const double* noise;    // sums of squares of the rounding already present in the data
-  const double* y_norms;  // per response: length of the centred and scaled column
+  Span cross;                // m x d: S', deflated in place
+  Span weights;              // components x d: W'
+  Span rotations;            // rows u = D r. One row per component, or a single row if m is 1
+  Span loadings;             // P', with as many rows as `rotations`
+  Span y_loadings;           // components x m: Q'
+  Span links;                // components x components: links(a, b) = p_b'w_a for b < a
+  Span work;                 // zeros: 2 * min(m, d) + m rows of max(min(m, d), components)
+  double* score_squares;     // per component: t't
+  double* rotation_squares;  // per component: u'u
+  double* score_means;       // per component: offset'u
+  double* score_spreads;     // per component: the length of t if nothing cancelled in X u
+  const double* scale;       // diagonal of D
+  const double* offset;      // the fold's mean, in the operator's shifted coordinates
+  const double* spread;      // sums of squares that the operator's rounding is relative to
+  const double* noise;       // sums of squares of the rounding already present in the data
+  const double* y_norms;     // per response: length of the centred and scaled column
+  double largest_noise;
   double total_weight;
   double tolerance;  // relative rounding of a covariance
 };

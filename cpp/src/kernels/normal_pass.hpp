@@ -1,67 +1,71 @@
-// t = Z u and h += Z'(w * t), reading Z from memory once.
-//
-// Rows go four at a time. While one group's inner products are taken, the group before it, which
-// is still in cache, is added to h, so the stream from memory never pauses.
+// t = Z u and h += Z'(w * t), reading Z from memory once: a group of rows is still in cache when
+// its inner products are known.
 #pragma once
 
 #include "kernels/products.hpp"
 
 namespace latentfit::LF_ISA {
 
-template <Shift shift, bool dots, bool adds>
-LF_INLINE void normal_group(const Source& z, Index first, const double* u, const double* factors,
-                            double* totals, double* h) {
-  const double *next[4], *previous[4];
-  Pack sums[4], by[4];
-  LF_UNROLL for (int c = 0; c < 4; ++c) {
-    if constexpr (dots) next[c] = z.row(least(first + c, z.rows - 1));
-    if constexpr (adds) previous[c] = z.row(least(first - 4 + c, z.rows - 1));
-    sums[c] = splat(0);
-    by[c] = splat(factors[c]);
+// Rows [first, first + R). factor(i, t) turns row i's inner product into its multiple in h.
+template <int R, Shift shift, class Factor>
+LF_INLINE void normal_group(const Source& z, Index first, const double* u, double* h,
+                            const Factor& factor) {
+  // Few rows get several sums each, to hide the latency of a multiply-add.
+  constexpr int K = R < 4 ? 4 / R : 1;
+  const double* rows[R];
+  Pack sums[R * K];
+  LF_UNROLL for (int r = 0; r < R; ++r) rows[r] = z.row(first + r);
+  LF_UNROLL for (int i = 0; i < R * K; ++i) sums[i] = splat(0);
+  const auto add_products = [&](int k, Index j, auto count) {
+    const Pack uj = get(u + j, count);
+    LF_UNROLL for (int r = 0; r < R; ++r) {
+      sums[r * K + k] = madd(uj, read<shift>(z, rows[r], 0, j, count), sums[r * K + k]);
+      if constexpr (shift != Shift::none) prefetch(rows[r] + j, 8 * kLine);
+    }
+  };
+  Index j = 0;
+  for (; j + K * kLanes <= z.cols; j += K * kLanes) {
+    LF_UNROLL for (int k = 0; k < K; ++k) add_products(k, j + k * kLanes, Whole{});
   }
-  for_packs(z.cols, [&](Index j, auto count) {
-    if constexpr (dots) {
-      const Pack uj = get(u + j, count);
-      LF_UNROLL for (int c = 0; c < 4; ++c) {
-        sums[c] = madd(uj, read<shift>(z, next[c], 0, j, count), sums[c]);
-      }
+  for_packs(z.cols - j, [&](Index more, auto count) { add_products(0, j + more, count); });
+
+  double totals[R * K];
+  LF_UNROLL for (int i = 0; i < R * K; i += 4) {
+    sum4(sums[i], sums[i + 1], sums[i + 2], sums[i + 3], totals + i);
+  }
+  Pack by[R];
+  LF_UNROLL for (int r = 0; r < R; ++r) {
+    LF_UNROLL for (int k = 1; k < K; ++k) totals[r * K] += totals[r * K + k];
+    by[r] = splat(factor(first + r, totals[r * K]));
+  }
+  for_packs(z.cols, [&](Index column, auto count) {
+    Pack sum = get(h + column, count);
+    LF_UNROLL for (int r = 0; r < R; ++r) {
+      sum = madd(by[r], read<shift>(z, rows[r], 0, column, count), sum);
     }
-    if constexpr (adds) {
-      Pack hj = get(h + j, count);
-      LF_UNROLL for (int c = 0; c < 4; ++c) {
-        hj = madd(by[c], read<shift>(z, previous[c], 0, j, count), hj);
-      }
-      put(h + j, hj, count);
-    }
+    put(h + column, sum, count);
   });
-  if constexpr (dots) sum4(sums[0], sums[1], sums[2], sums[3], totals);
 }
 
-template <Shift shift>
-void normal_rows(const Source z, const double* u, const double* w, double* t, double* h) {
-  double totals[4], factors[4] = {};
-  normal_group<shift, true, false>(z, 0, u, factors, totals, h);
-  for (Index first = 0; first < z.rows; first += 4) {
-    LF_UNROLL for (int c = 0; c < 4; ++c) {
-      const Index i = first + c;
-      if (i < z.rows) t[i] = totals[c];
-      factors[c] = i >= z.rows ? 0 : w ? w[i] * totals[c] : totals[c];
-    }
-    if (first + 4 < z.rows) {
-      normal_group<shift, true, true>(z, first + 4, u, factors, totals, h);
-    } else {
-      normal_group<shift, false, true>(z, first + 4, u, factors, totals, h);
-    }
+// u may be h: each group of rows then sees what the groups before it have added.
+template <Shift shift, class Factor>
+void normal_rows(const Source z, const double* u, double* h, const Factor& factor) {
+  Index i = 0;
+  if constexpr (kRegisters == 32) {
+    for (; i + 8 <= z.rows; i += 8) normal_group<8, shift>(z, i, u, h, factor);
   }
+  for (; i + 4 <= z.rows; i += 4) normal_group<4, shift>(z, i, u, h, factor);
+  for (; i + 2 <= z.rows; i += 2) normal_group<2, shift>(z, i, u, h, factor);
+  if (i < z.rows) normal_group<1, shift>(z, i, u, h, factor);
 }
 
 inline void normal_pass(const Source& z, const double* u, const double* w, double* t, double* h) {
-  if (z.col_shift) return normal_rows<Shift::by_column>(z, u, w, t, h);
-  if (z.rows > 1) return normal_rows<Shift::none>(z, u, w, t, h);
-  // Leave-one-out asks for a single row many thousands of times.
-  const auto row = Eigen::ArrayXd::Map(z.row(0), z.cols);
-  *t = (row * Eigen::ArrayXd::Map(u, z.cols)).sum();
-  Eigen::ArrayXd::Map(h, z.cols) += (w ? *w * *t : *t) * row;
+  const auto factor = [=](Index i, double score) {
+    t[i] = score;
+    return w ? w[i] * score : score;
+  };
+  if (z.col_shift) return normal_rows<Shift::by_column>(z, u, h, factor);
+  normal_rows<Shift::none>(z, u, h, factor);
 }
 
 }  // namespace latentfit::LF_ISA

@@ -14,6 +14,8 @@ namespace latentfit::LF_ISA {
 
 enum class Shift { none, by_column, by_row };
 
+// A shifted operand is the caller's data, which may be far from the core, and so is prefetched.
+
 // A register's worth of row i of z, which has plain rows, from column j.
 template <Shift shift, bool square = false, class Count>
 LF_INLINE Pack read(const Source& z, const double* row, Index i, Index j, Count count) {
@@ -40,6 +42,7 @@ LF_INLINE void combine_tile(const Source& a, const Source& b, Span out, Index j,
     Pack x[N];
     LF_UNROLL for (int c = 0; c < N; ++c) {
       x[c] = read<shift, square>(b, b.row(i), i, j + c * kLanes, count);
+      if constexpr (shift != Shift::none && !square) prefetch(b.row(i) + j, (c + 2 * N) * kLanes);
     }
     LF_UNROLL for (int r = 0; r < M; ++r) {
       const Pack factor = splat(*reinterpret_cast<const double*>(factors + r * a.row_bytes));
@@ -125,6 +128,8 @@ void dot_rows(const Source& left, const Source& right, const Span& result, Write
       LF_UNROLL for (int r = 0; r < M; ++r) factors[r] = get(a.row(r) + j, count);
       LF_UNROLL for (int c = 0; c < 4; ++c) {
         const Pack x = read<shift, square>(z, z.row(index[c]), index[c], j, count);
+        if constexpr (shift != Shift::none && !square)
+          prefetch(z.row(index[c]) + j, z.row_bytes / 2);
         LF_UNROLL for (int r = 0; r < M; ++r) sums[r][c] = madd(factors[r], x, sums[r][c]);
       }
     });
@@ -143,10 +148,10 @@ void dot_rows(const Source& left, const Source& right, const Span& result, Write
 // out (op) a z', where z has plain rows.
 template <Shift shift, bool square>
 void dot(const Source& a, const Source& z, Span out, Write write) {
-  // A group of z's rows stays in cache while the rows of `a` pass over it.
+  // A tile of `a` stays in the first-level cache, and a group of z's rows in the second.
   const Index passes = ceil_div(a.rows, kDotRows), height = ceil_div(a.rows, passes);
-  const Index depth = passes == 1 ? 4096 : 1024;
-  const Index group = passes == 1 ? z.rows : 4 * (1 + 512 / least(depth, z.cols));
+  const Index depth = a.rows <= 2 ? 4096 : passes == 1 ? 1024 : 512;
+  const Index group = passes == 1 ? z.rows : 32;
   for (Index j = 0; j < z.cols; j += depth) {
     const Index k = least(depth, z.cols - j);
     const Write mode = j > 0 && write == Write::assign ? Write::add : write;

@@ -17,6 +17,7 @@
 
 #include <math.h>
 
+#include "kernels/normal_pass.hpp"
 #include "kernels/products.hpp"
 
 namespace latentfit::LF_ISA {
@@ -66,25 +67,31 @@ LF_INLINE Span whole_lines(Span a) { return a.col_range(0, round_up(a.cols, kLin
 
 // Projects S off the first `count` weights. A projection leaves rounding in proportion to what it
 // removed, which the strongest direction of Z then magnifies, so a large one is repeated.
-LF_INLINE void project(const Recurrence& state, Index count) {
+// Returns the sum of squares of S.
+LF_INLINE double project(const Recurrence& state, Index count) {
   const Index d = state.cross.cols, m = state.cross.rows;
   const Span cross = whole_lines(state.cross);
   const Span along = state.work.row_range(2 * least(m, d), m).col_range(0, count);
   const Source weights = source(whole_lines(state.weights).row_range(0, count));
-  for (int turn = 0; turn < 4; ++turn) {
-    multiply(source(cross), weights.transposed(), along, Write::assign);
-    multiply(source(along), weights, cross, Write::subtract);
+  for (int turn = 1;; ++turn) {
     double removed = 0, left = 0;
-    for (Index k = 0; k < m; ++k) {
-      removed += weighted_square(along.row(k), nullptr, count);
-      left += padded(cross.row(k), d).square().sum();
+    if (m == 1) {
+      normal_rows<Shift::none>(weights, cross.data, cross.data, [&](Index, double part) {
+        removed += part * part;
+        return -part;
+      });
+    } else {
+      multiply(source(cross), weights.transposed(), along, Write::assign);
+      multiply(source(along), weights, cross, Write::subtract);
+      for (Index k = 0; k < m; ++k) removed += weighted_square(along.row(k), nullptr, count);
     }
-    if (removed <= 1e-10 * left) return;
+    for (Index k = 0; k < m; ++k) left += padded(cross.row(k), d).square().sum();
+    if (removed <= 1e-10 * left || turn == 4) return left;
   }
 }
 
 inline bool propose(const Recurrence& state, Index a, double* u) {
-  if (a > 0) project(state, a);
+  double squared_length = a > 0 ? project(state, a) : 0;
   const Index d = state.cross.cols, m = state.cross.rows;
   const Span weight = whole_lines(state.weights).row_range(a, 1);
   const Source cross = source(whole_lines(state.cross));
@@ -103,7 +110,7 @@ inline bool propose(const Recurrence& state, Index a, double* u) {
       direction = weight.data;
     }
   }
-  const double squared_length = padded(direction, d).square().sum();
+  if (a == 0 || m > 1) squared_length = padded(direction, d).square().sum();
   if (!(squared_length > 1e-290)) return false;
   w = padded(direction, d) * (1 / sqrt(squared_length));
 
@@ -126,7 +133,7 @@ inline bool propose(const Recurrence& state, Index a, double* u) {
     multiply(source(links), source(rotations.row_range(0, a)), rotations.row_range(a, 1),
              Write::subtract);
   }
-  padded(u, d) = rotation;
+  if (u != rotation.data()) padded(u, d) = rotation;
   return true;
 }
 
@@ -135,18 +142,19 @@ inline Step absorb(const Recurrence& state, Index a, const double* h) {
   const double* u = state.rotations.row(slot);
   const auto w = padded(state.weights.row(a), d);
 
-  Pack uh = splat(0), along_offset = uh, spread = uh, noise = uh;
+  Pack uh = splat(0), along_offset = uh, spread = uh, length = uh;
   for (Index j = 0; j < d; j += kLanes) {
     const Pack uj = get(u + j), squared = mul(uj, uj);
     uh = madd(uj, get(h + j), uh);
     along_offset = madd(uj, get(state.offset + j), along_offset);
     spread = madd(squared, get(state.spread + j), spread);
-    noise = madd(squared, get(state.noise + j), noise);
+    length = madd(uj, uj, length);
   }
   double sums[4];
-  sum4(uh, along_offset, spread, noise, sums);
+  sum4(uh, along_offset, spread, length, sums);
   const double mean_term = state.total_weight * sums[1];
   const double tt = state.score_squares[a] = sums[0] - mean_term * sums[1];
+  state.rotation_squares[a] = sums[3];
   state.score_means[a] = sums[1];
   state.score_spreads[a] = sqrt(sums[2]);
   const double rounding = state.tolerance * state.score_spreads[a];
@@ -158,7 +166,10 @@ inline Step absorb(const Recurrence& state, Index a, const double* h) {
     covaries |= fabs(q[k]) > rounding * state.y_norms[k];
   }
   if (!covaries) return Step::converged;
-  if (!(tt > rounding * rounding + sums[3])) return Step::exhausted;
+  const double surplus = tt - rounding * rounding;
+  if (!(surplus > state.largest_noise * sums[3] || surplus > weighted_square(u, state.noise, d))) {
+    return Step::exhausted;
+  }
 
   const double inverse = 1 / tt;
   auto p = padded(state.loadings.row(slot), d);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdint>
 
 #include "support/views.hpp"
 
@@ -123,6 +124,13 @@ LF_INLINE void sum4(const Pack& a, const Pack& b, const Pack& c, const Pack& d, 
 }
 
 #endif
+
+// Asks for the cache line `ahead` doubles on, which need not exist.
+LF_INLINE void prefetch([[maybe_unused]] const double* x, [[maybe_unused]] Index ahead) {
+#if defined(__GNUC__)
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(x) + 8 * ahead));
+#endif
+}
 
 // Stands for the element count of a whole register, so that one loop body serves the tail too.
 struct Whole {};

@@ -77,7 +77,7 @@ Coordinates row_coordinates(const Source& z, Index depth, double ratio) {
              lower.row_range(0, head.rows).col_range(0, head.rows), rows.col_range(0, head.rows),
              Write::add);
   }
-  return {std::move(rows), head.rows, tail * (double(z.rows) + kJitter)};
+  return {std::move(rows), head.rows, {tail * (double(z.rows) + kJitter), tail * kJitter}};
 }
 
 }  // namespace latentfit

@@ -9,11 +9,17 @@ namespace latentfit {
 // Each column keeps the accuracy that it has in z. `weights` may be null.
 Matrix triangular_factor(const Source& z, const double* weights);
 
+// What a change of coordinates adds to the data, in multiples of epsilon.
+struct RotationError {
+  double rounding = 0;  // to the norm of X'X
+  double jitter = 0;    // to each row's squared length, along a direction of the row's own
+};
+
 // Rows in new orthogonal coordinates. The first `head` columns hold the strong directions.
 struct Coordinates {
   Matrix rows;
   Index head = 0;
-  double error = 0;  // their inner products are off by about epsilon times this
+  RotationError error{};
 };
 
 // For wide z: C, of little more than z.rows columns, with C C' = Z Z'. It comes from the Cholesky

@@ -14,10 +14,11 @@ constexpr Index kLargestHead = 24;
 void add_upper(Span block, Index first, Index last, Span sums) {
   const Index panel = kernels().panel;
   for (Index j = first; j < last; j += panel) {
-    const Index width = std::min(panel, last - j);
-    kernels().multiply(source(block.col_range(0, j + width)).transposed(),
+    // The zero padding of both matrices fills the last register.
+    const Index end = std::min(j + panel, last), width = round_up(end - j, kernels().lanes);
+    kernels().multiply(source(block.col_range(0, end)).transposed(),
                        source(block.col_range(j, width)),
-                       sums.row_range(0, j + width).col_range(j, width), Write::add);
+                       sums.row_range(0, end).col_range(j, width), Write::add);
   }
 }
 

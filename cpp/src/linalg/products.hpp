@@ -72,9 +72,11 @@ class BlockReader {
 };
 
 // Sums over `count` items: add(first, size, sums) adds a range's share to zeroed `sums`. There
-// are at most `max_parts` ranges, which run in parallel and are added up in order.
+// are at most `max_parts` ranges, which run in parallel and are added up in order. Starting them
+// `backwards` changes only what is in cache.
 template <class Add>
-void sum_in_parts(Index count, Index max_parts, double work, Span total, const Add& add) {
+void sum_in_parts(Index count, Index max_parts, double work, Span total, const Add& add,
+                  bool backwards = false) {
   Index parts = 1;
   while (2 * parts <= max_parts && double(2 * parts) * kParallelWork <= 2 * work) parts *= 2;
   const Index step = round_up(ceil_div(count, parts), kLine);
@@ -83,10 +85,11 @@ void sum_in_parts(Index count, Index max_parts, double work, Span total, const A
   const auto share = [&](Index part) {
     return part == 0 ? total : others.row_range((part - 1) * total.rows, total.rows);
   };
-  parallel_ranges(count, step, work, [&](Index first, Index size) {
-    const Span sums = share(first / step);
+  parallel_for(parts, work, [&](Index turn) {
+    const Index part = backwards ? parts - 1 - turn : turn;
+    const Span sums = share(part);
     for (Index i = 0; i < sums.rows; ++i) std::fill_n(sums.row(i), sums.cols, 0.0);
-    add(first, size, sums);
+    add(part * step, std::min(step, count - part * step), sums);
   });
   if (parts == 1) return;
   parallel_for(total.rows, 8.0 * double(parts * total.rows * total.cols), [&](Index i) {

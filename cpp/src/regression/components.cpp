@@ -10,16 +10,16 @@ namespace {
 constexpr double kSmallestRemainder = 1e-3;
 
 // Rows of Components::per_component_.
-enum { kScoreSquares, kScoreMeans, kScoreSpreads, kRounding, kPerComponent };
+enum { kScoreSquares, kRotationSquares, kScoreMeans, kScoreSpreads, kRounding, kPerComponent };
 
 }  // namespace
 
-Components::Components(const Problem& problem, Index capacity, bool keep_history)
-    : problem_(problem) {
+Components::Components(const Problem& problem, Index capacity, Span latest, RotationError rotation)
+    : problem_(problem), rotation_(rotation) {
   const Index d = problem.variables(), m = problem.responses();
-  const Index history = keep_history || m > 1 ? capacity : 1, side = std::min(m, d);
+  const Index history = !latest.data || m > 1 ? capacity : 1, side = std::min(m, d);
   weights = Matrix(capacity, d);
-  rotations = Matrix(history, d);
+  if (history == capacity) rotations = Matrix(history, d);
   loadings = Matrix(history, d);
   y_loadings = Matrix(capacity, m);
   x_vectors = Matrix(3, d);
@@ -31,12 +31,13 @@ Components::Components(const Problem& problem, Index capacity, bool keep_history
   state_ = {
       .cross = cross_,
       .weights = weights,
-      .rotations = rotations,
+      .rotations = history == capacity ? rotations : latest,
       .loadings = loadings,
       .y_loadings = y_loadings,
       .links = links_,
       .work = work_,
       .score_squares = per_component_.row(kScoreSquares),
+      .rotation_squares = per_component_.row(kRotationSquares),
       .score_means = per_component_.row(kScoreMeans),
       .score_spreads = per_component_.row(kScoreSpreads),
       .scale = x_vectors.row(kScale),
@@ -44,6 +45,7 @@ Components::Components(const Problem& problem, Index capacity, bool keep_history
       .spread = problem.total.x().data,
       .noise = problem.x_noise(),
       .y_norms = y_vectors.row(kNorm),
+      .largest_noise = array(problem.x_noise(), d).maxCoeff(),
       .total_weight = 0,
       // Rounding errors add up like a random walk along the sums over rows and over columns.
       .tolerance = 2 * kEpsilon * (std::sqrt(double(problem.rows())) + std::sqrt(double(d))),
@@ -93,13 +95,11 @@ void Components::propose(double* u) {
   if (!running_) std::fill_n(u, weights.cols, 0.0);
 }
 
-void Components::absorb(const double* u, const double* h, double rounding, double rotation_error) {
+void Components::absorb(const double* h, double rounding) {
   if (!running_) return;
-  if (rotation_error > 0) {
-    rounding += rotation_error * kernels().weighted_square(u, nullptr, weights.cols);
-  }
-  per_component_(kRounding, count) = rounding;
   const Step step = kernels().absorb(state_, count, h);
+  rounding += rotation_.rounding * per_component_(kRotationSquares, count);
+  per_component_(kRounding, count) = rounding;
   // A Gram matrix cannot tell the end of the rank from a component that it has lost.
   if (step == Step::exhausted && rounding > 0) reliable_ = false;
   count += step == Step::accepted;
@@ -172,11 +172,24 @@ double Components::error(const double* reach) const {
     }
     solution = std::max(solution, size / y_vectors(kNorm, k));
   }
-  return kEpsilon * (by_cross + by_gram * solution);
+  // Where rows repeat, the jitter lets the residual F into S with squared length jitter |F|^2, and
+  // that changes a component in proportion to its share of |S|^2, which is large near convergence.
+  double by_jitter = 0;
+  if (rotation_.jitter > 0) {
+    const double total = array(y_vectors, kNorm).square().sum();
+    double left = total;
+    for (Index a = 0; a < count; ++a) {
+      const double explained = score_squares(a) * array(y_loadings, a).square().sum();
+      by_jitter += 10 * rotation_.jitter * std::abs(left) * per_component_(kRotationSquares, a) /
+                   (score_squares(a) * std::sqrt(explained * total));
+      left -= explained;
+    }
+  }
+  return kEpsilon * (by_cross + by_gram * solution + by_jitter);
 }
 
-void extract(const Operator& product, std::span<Components> folds, Block block,
-             double rotation_error, const Stage& stage, Span scores, Residuals* residuals) {
+void extract(const Operator& product, std::span<Components> folds, Block block, const Stage& stage,
+             Span scores, Residuals* residuals) {
   const Index capacity = folds[0].weights.rows, lanes = std::ssize(folds);
   const double work = 8.0 * double(lanes * capacity * block.u.cols);
   Index reported = 0;
@@ -184,11 +197,10 @@ void extract(const Operator& product, std::span<Components> folds, Block block,
     parallel_for(lanes, work, [&](Index f) { folds[std::size_t(f)].propose(block.u.row(f)); });
     if (std::ranges::none_of(folds, &Components::is_running)) break;
     if (scores.data) block.scores = scores.row_range(a, 1);
+    block.component = a;
     product.apply(block);
-    parallel_for(lanes, work, [&](Index f) {
-      folds[std::size_t(f)].absorb(block.u.row(f), block.h.row(f), block.rounding[f],
-                                   rotation_error);
-    });
+    parallel_for(lanes, work,
+                 [&](Index f) { folds[std::size_t(f)].absorb(block.h.row(f), block.rounding[f]); });
     if (residuals) folds[0].refresh(*residuals, block.scores);
     // Counting is too dear for the quickest steps, which take well under a microsecond.
     if (product.is_quick() && a % 32 != 31) continue;
@@ -211,8 +223,8 @@ Route extract_whole(const Problem& problem, Route route, Components& found, Span
     double rounding = 0;
     found.start(nullptr);
     extract(*product, {&found, 1},
-            {{&whole, 1}, vectors.row_range(0, 1), vectors.row_range(1, 1), &rounding, {}}, 0,
-            stage, product->gives_scores() ? scores : Span{}, refreshed ? &residuals : nullptr);
+            {{&whole, 1}, vectors.row_range(0, 1), vectors.row_range(1, 1), &rounding, {}}, stage,
+            product->gives_scores() ? scores : Span{}, refreshed ? &residuals : nullptr);
     if (careful || found.error(nullptr) <= kAcceptedError) {
       if (!product->gives_scores()) {
         multiply(found.directions(), problem.data.x.transposed(), scores.row_range(0, found.count));

@@ -23,8 +23,9 @@ struct Residuals {
 // centred and scaled units; without scaling, all columns share one unit that brings them near 1.
 class Components {
  public:
-  // A model needs every rotation and loading. Predictions need only the latest if m is 1.
-  Components(const Problem& problem, Index capacity, bool keep_history);
+  // A model needs every rotation and loading. Predictions need only the latest if m is 1: to keep
+  // no history then, pass the row that propose() will be given as `latest`.
+  Components(const Problem& problem, Index capacity, Span latest = {}, RotationError rotation = {});
 
   // Takes the fold's means, scales and S from the totals, less `left_out` if that is not null.
   // False if the left-out rows held so much of a column's variance that this would cancel.
@@ -32,7 +33,7 @@ class Components {
 
   bool is_running() const { return running_; }
   void propose(double* u);
-  void absorb(const double* u, const double* h, double rounding, double rotation_error);
+  void absorb(const double* h, double rounding);
 
   // Updates the residuals from the latest X u, and recomputes S from them if that is due.
   void refresh(Residuals& residuals, Span raw_scores);
@@ -55,6 +56,7 @@ class Components {
 
  private:
   const Problem& problem_;
+  RotationError rotation_;
   Matrix cross_, links_, work_, per_component_;
   Recurrence state_;
   Index limit_ = 0;
@@ -64,9 +66,8 @@ class Components {
 // Runs every fold of the block, already started, to its end. `scores` receives X u per
 // component if it is not empty; that needs a single fold and an operator that gives_scores().
 // With those, S can also be refreshed from `residuals`.
-void extract(const Operator& product, std::span<Components> folds, Block block,
-             double rotation_error, const Stage& stage, Span scores = {},
-             Residuals* residuals = nullptr);
+void extract(const Operator& product, std::span<Components> folds, Block block, const Stage& stage,
+             Span scores = {}, Residuals* residuals = nullptr);
 
 // Extracts the components of all rows into `found`, which keeps its history, and their scores.
 // It tries `route` and then ever more careful ones, and returns the one that was accurate enough.

@@ -57,7 +57,8 @@ bool predict(const Problem& problem, const Fold& fold, Components& found, CrossV
   const Index m = problem.responses(), count = found.count;
   const Source directions = found.directions();
   BlockReader reader(problem.data.x, rows);
-  const Matrix scores(count + 1, std::max(count, std::min(reader.height(), rows.count)));
+  const Matrix scores(count + 2, std::max(count, std::min(reader.height(), rows.count)));
+  const Span sums = scores.row_range(count + 1, 1);
   double* reach = scores.row(count);
   std::fill_n(reach, count, 0.0);
   // In original units: the training mean, then each component's loading.
@@ -74,13 +75,13 @@ bool predict(const Problem& problem, const Fold& fold, Components& found, CrossV
     if (column + block.cols < problem.variables()) return;
     found.finish_scores(t);
     for (Index a = 0; a < count; ++a) reach[a] = std::max(reach[a], array(t, a).abs().maxCoeff());
-    for (Index a = 0; a <= found.weights.rows; ++a) {
-      for (Index i = 0; i < block.rows; ++i) {
-        double* out = result.predictions.row(a) + rows[first + i] * m;
-        const double* before = out - (a > 0 ? result.predictions.stride : 0);
-        const double score = a > 0 && a <= count ? t(a - 1, i) : 0;
-        for (Index k = 0; k < m; ++k)
-          out[k] = a == 0 ? steps(0, k) : before[k] + score * steps(a, k);
+    for (Index k = 0; k < m; ++k) {
+      auto sum = array(sums, 0).head(block.rows);
+      sum = steps(0, k);
+      for (Index a = 0; a < steps.rows; ++a) {
+        if (a > 0 && a <= count) sum += steps(a, k) * array(t, a - 1);
+        double* out = result.predictions.row(a) + k;
+        for (Index i = 0; i < block.rows; ++i) out[rows[first + i] * m] = sum[i];
       }
     }
   });
@@ -91,16 +92,16 @@ bool predict(const Problem& problem, const Fold& fold, Components& found, CrossV
 // Runs blocks of folds on one thread, in buffers that it keeps.
 class Worker {
  public:
-  Worker(const Problem& problem, const Operator& product, double rotation_error, Index lanes,
+  Worker(const Problem& problem, const Operator& product, RotationError rotation_error, Index lanes,
          CrossValidation& result)
       : problem_(problem),
         product_(product),
-        rotation_error_(rotation_error),
         result_(result),
         vectors_(2 * lanes, problem.variables()),
         rounding_(Matrix::zeros(1, lanes)) {
     lanes_.reserve(std::size_t(lanes));
-    for (Index f = 0; f < lanes; ++f) lanes_.emplace_back(problem, capacity(), false);
+    for (Index f = 0; f < lanes; ++f)
+      lanes_.emplace_back(problem, capacity(), vectors_.row_range(f, 1), rotation_error);
   }
 
   // `outcomes` is indexed like `folds`.
@@ -121,7 +122,7 @@ class Worker {
     extract(product_, {lanes_.data(), folds.size()},
             {folds, vectors_.row_range(0, size), vectors_.row_range(size, size), rounding_.data,
              left_out_},
-            rotation_error_, stage);
+            stage);
     parallel_for(size, work, [&](Index f) {
       if (outcomes[f] == Outcome::needs_refit) return;
       if (predict(problem_, folds[std::size_t(f)], lanes_[std::size_t(f)], result_))
@@ -144,7 +145,6 @@ class Worker {
 
   const Problem& problem_;
   const Operator& product_;
-  double rotation_error_;
   CrossValidation& result_;
   std::vector<Components> lanes_;
   Matrix vectors_, rounding_, left_out_;
@@ -162,9 +162,9 @@ std::vector<Outcome> run_route(Route route, const Problem& original, Workload wo
     problem = rotation.problem.get();
   }
   if (route.product == Product::tridiagonal) {
-    const double earlier = rotation.error;
+    const RotationError earlier = rotation.error;
     rotation = tridiagonalize(*problem, rotation.head, work.components);
-    rotation.error += earlier;
+    rotation.error = {earlier.rounding + rotation.error.rounding, earlier.jitter};
     problem = rotation.problem.get();
   }
   const auto product = rotation.product
@@ -200,7 +200,7 @@ void refit(const Data& data, Scaling scaling, const Fold& fold, Route route,
   for (Index i = 0; i < data.x.rows; ++i) weights(0, i) = data.weights ? data.weights[i] : 1;
   for (const Index i : fold.left_out) weights(0, i) = 0;
   const Problem problem({data.x, data.y, weights.data}, scaling);
-  Components found(problem, result.predictions.rows - 1, true);
+  Components found(problem, result.predictions.rows - 1);
   extract_whole(problem, route, found, Matrix(found.weights.rows, problem.rows()));
   predict(problem, fold, found, result);
 }

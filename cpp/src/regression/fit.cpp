@@ -120,7 +120,7 @@ Fit fit(const Data& data, const Options& options) {
               asked = component_count(options, problem);
   Route route = first_route(
       options, {n, d, problem.responses(), asked, 1, 0, true, options.scaling != Scaling::none, n});
-  Components found(problem, asked, true);
+  Components found(problem, asked);
   Matrix scores(asked, n);
   route = extract_whole(problem, route, found, scores);
   return {assemble(problem, found, std::move(scores)), asked, route};

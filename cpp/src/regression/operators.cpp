@@ -8,16 +8,17 @@ namespace {
 
 // The ratio of strengths that a Gram matrix can carry with room to spare. After a rotation the
 // rounding of every column reaches every coordinate, which leaves less.
-constexpr double kGramRatio = 1e4;
+constexpr double kGramRatio = 3e5;
 double rotated_ratio(Index size) { return std::max(10.0, kGramRatio / double(size)); }
 
+// Passes that alternate in direction find the end of the last one still in cache.
 // h = Z'(weights * Z u) for every row of u, with each fold's left-out rows dropped from its row.
 class Normal {
  public:
   Normal(const Source& z, const double* weights, std::span<const Fold> folds)
       : z_(z), weights_(weights), folds_(folds) {}
 
-  void apply(Span u, Span h, Span scores) const {
+  void apply(Span u, Span h, Span scores, bool backwards) const {
     const bool fused = BlockReader(z_, z_.rows).has_whole_rows() &&
                        (u.rows == 1 || u.rows * z_.cols <= kBlock / 2) &&
                        (z_.is_row_major() || z_.rows >= 1024);
@@ -28,18 +29,21 @@ class Normal {
     }
     const double work = double(z_.rows * z_.cols) * double(std::max<Index>(2 * u.rows, 6));
     const Index max_parts = std::min<Index>(32, z_.rows / (z_.is_row_major() ? 64 : 256));
-    sum_in_parts(z_.rows, max_parts, work, h, [&](Index begin, Index count, Span sums) {
-      BlockReader reader(z_, z_.rows);
-      const Matrix t(u.rows, std::min(reader.height(), count));
-      reader.for_each(begin, count, [&](const Source& block, Index first, Index) {
-        if (u.rows > 1 || !block.has_plain_rows() || !folds_[0].left_out.empty()) {
-          return two_products(block, first, u, t.col_range(0, block.rows), sums, scores,
-                              Write::add);
-        }
-        kernels().normal_pass(block, u.data, weights_ ? weights_ + first : nullptr,
-                              scores.data ? scores.data + first : t.data, sums.data);
-      });
-    });
+    sum_in_parts(
+        z_.rows, max_parts, work, h,
+        [&](Index begin, Index count, Span sums) {
+          BlockReader reader(z_, z_.rows);
+          const Matrix t(u.rows, std::min(reader.height(), count));
+          reader.for_each(begin, count, [&](const Source& block, Index first, Index) {
+            if (u.rows > 1 || !block.has_plain_rows() || !folds_[0].left_out.empty()) {
+              return two_products(block, first, u, t.col_range(0, block.rows), sums, scores,
+                                  Write::add);
+            }
+            kernels().normal_pass(block, u.data, weights_ ? weights_ + first : nullptr,
+                                  scores.data ? scores.data + first : t.data, sums.data);
+          });
+        },
+        backwards);
   }
 
  private:
@@ -68,7 +72,8 @@ class DataOperator : public Operator {
   explicit DataOperator(const Problem& problem) : data_(problem.data) {}
 
   void apply(const Block& block) const override {
-    Normal(data_.x, data_.weights, block.folds).apply(block.u, block.h, block.scores);
+    Normal(data_.x, data_.weights, block.folds)
+        .apply(block.u, block.h, block.scores, block.component % 2 == 0);
   }
   bool gives_scores() const override { return true; }
 
@@ -115,7 +120,7 @@ class FactorOperator : public DowndatedOperator {
  private:
   void apply_all(const Block& block) const override {
     const std::vector<Fold> whole(block.folds.size());
-    Normal(source(factor_), nullptr, whole).apply(block.u, block.h, {});
+    Normal(source(factor_), nullptr, whole).apply(block.u, block.h, {}, false);
   }
 
   Matrix factor_;
@@ -282,7 +287,7 @@ Rotation tridiagonalize(const Problem& problem, Index head, Index depth) {
   reduced.rotate(rows.col_range(head, tail));
 
   Rotation result{std::make_unique<Problem>(std::move(rows), problem), head};
-  result.error = array(result.problem->total.x(), 0).tail(tail).sum();
+  result.error.rounding = array(result.problem->total.x(), 0).tail(tail).sum();
   result.product = std::make_unique<TridiagonalOperator>(*result.problem, std::move(head_rows),
                                                          std::move(reduced.bands));
   return result;

@@ -30,6 +30,7 @@ struct Block {
   double* rounding;
   Span left_out;     // the folds' left-out rows, in order, if the operator wants_left_out()
   Span scores = {};  // if not empty, an operator that gives_scores() writes X u there
+  Index component = 0;
 };
 
 class Operator {
@@ -52,7 +53,7 @@ std::unique_ptr<Operator> make_operator(Product product, const Problem& problem,
 struct Rotation {
   std::unique_ptr<Problem> problem;  // null if the rotation failed
   Index head = 0;                    // leading coordinates, which hold the strong directions
-  double error = 0;                  // the change perturbs X'X by about epsilon times this
+  RotationError error{};
   std::unique_ptr<Operator> product = nullptr;
 };
 

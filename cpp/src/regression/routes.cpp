@@ -41,7 +41,7 @@ double cost(Product product, const Workload& work) {
   // A fit may add a quarter of X, and cross-validation no square matrix of the longer side.
   const bool square_fits = is_fit ? d * d <= std::max(n * d / 8, 2e5) && d <= n : d <= n + 32;
   switch (product) {
-    case Product::data: return steps + a * products(n * d, block > 1 ? 3 : 6, folds, block);
+    case Product::data: return steps + a * products(n * d, block > 1 ? 3.4 : 7, folds, block);
     case Product::residuals: return kNever;
     case Product::factor:
       // Eigen's QR cannot be interrupted, so it has to be short.
@@ -52,7 +52,7 @@ double cost(Product product, const Workload& work) {
       return steps + downdates + scoring + gram(n, d) + a * products(d * d, 1.1, folds, block);
     case Product::fold_grams:
       if (is_fit || folds * d > n) return kNever;
-      return steps + gram(n, d) + folds * 200 * d * d + a * products(d * d, 1, folds, 1);
+      return steps + gram(n, d) + folds * 120 * d * d + a * products(d * d, 1, folds, 1);
     case Product::tridiagonal:
       if (is_fit || !square_fits) return kNever;
       return steps + downdates + gram(n, d) + n * d * (1.6 * d + 300) +
@@ -119,8 +119,9 @@ Index block_size(Product product, const Workload& work) {
   const Index per_fold = history * work.variables + extra;
   // Eight folds fill a register tile. More only help to hide the reading of a large operator.
   const Index size = work.variables * (product == Product::data ? work.rows : work.variables);
-  const Index wanted = size < 100'000 ? 8 : size < 3'000'000 ? 16 : 24;
-  const Index allowed = std::clamp<Index>(std::max<Index>(size / 2, 1 << 21) / per_fold, 1, wanted);
+  const Index wanted = size < 100'000 ? 8 : size < 500'000 ? 16 : 24;
+  Index allowed = std::clamp<Index>(std::max<Index>(size / 2, 1 << 21) / per_fold, 1, wanted);
+  if (allowed > 4) allowed = (allowed + 4) / 8 * 8;
   // One block if that nearly fits, and otherwise blocks of even size.
   if (work.folds <= allowed * 3 / 2) return size < 100'000 ? ceil_div(work.folds, 2) : work.folds;
   return work.folds > 8 * allowed
