@@ -61,7 +61,8 @@ def test_tecator_at_40_components(tecator, responses, scale):
 
 
 def test_wide_tecator_keeps_the_compressed_routes(tecator):
-    kept = check_all_routes(tecator.X[:60], tecator.fat[:60], 30, False, SOME_FOLDS)
+    rows = np.sort(np.unique(tecator.X, axis=0, return_index=True)[1])[:60]
+    kept = check_all_routes(tecator.X[rows], tecator.fat[rows], 30, False, SOME_FOLDS)
     assert kept >= set(ROTATING)
 
 

@@ -69,6 +69,14 @@ Coordinates row_coordinates(const Source& z, Index depth, double ratio) {
     if (diagonal(0, i) > 1e3 * factor(i, i) * factor(i, i)) return {};
   }
 
+  // Peeling and centring account for head.rows + 1 pivots that are little but jitter. Any more
+  // mean that rows depend on each other, and only then is the jitter a direction of C.
+  Index empty = 0;
+  for (Index i = head.rows; i < factor.rows; ++i) {
+    empty += factor(i, i) * factor(i, i) < 1e-7 * std::max(diagonal(0, i), tail);
+  }
+  const double jitter = empty > head.rows + 1 ? tail * kJitter : 0;
+
   // C = [V' I] R'.
   const Source lower = source(factor).transposed();
   Matrix rows = copy_of(lower.row_range(head.rows, z.rows));
@@ -77,7 +85,7 @@ Coordinates row_coordinates(const Source& z, Index depth, double ratio) {
              lower.row_range(0, head.rows).col_range(0, head.rows), rows.col_range(0, head.rows),
              Write::add);
   }
-  return {std::move(rows), head.rows, {tail * (double(z.rows) + kJitter), tail * kJitter}};
+  return {std::move(rows), head.rows, {tail * (double(z.rows) + kJitter), jitter}};
 }
 
 }  // namespace latentfit

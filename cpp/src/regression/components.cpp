@@ -176,7 +176,7 @@ double Components::error(const double* reach) const {
   // that changes a component in proportion to its share of |S|^2, which is large near convergence.
   double by_jitter = 0;
   if (rotation_.jitter > 0) {
-    const double total = array(y_vectors, kNorm).square().sum();
+    const double total = (array(y_vectors, kSquares) * array(y_vectors, kScale).square()).sum();
     double left = total;
     for (Index a = 0; a < count; ++a) {
       const double explained = score_squares(a) * array(y_loadings, a).square().sum();
