@@ -1,0 +1,1 @@
+"""Plots, drawn with matplotlib. Importing this package does not import matplotlib."""

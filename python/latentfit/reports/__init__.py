@@ -1,0 +1,17 @@
+"""Reports: one set of tables and figures, rendered as text, HTML or spreadsheets."""
+
+from .content import Figure, Report, Section, Table, format_number, format_p
+from .output import Reportable, Summary
+from .spreadsheets import save_tables
+
+__all__ = [
+    "Figure",
+    "Report",
+    "Reportable",
+    "Section",
+    "Summary",
+    "Table",
+    "format_number",
+    "format_p",
+    "save_tables",
+]

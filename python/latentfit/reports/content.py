@@ -1,0 +1,128 @@
+"""What a report is made of. All strings here are plain text; the renderers escape them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+def format_number(value: Any, digits: int = 4) -> str:
+    """Return a cell's text: numbers to `digits` significant digits, and nothing for NaN."""
+    if isinstance(value, (bool, np.bool_)):
+        return "yes" if value else "no"
+    if value is None or value is pd.NA:
+        return ""
+    if isinstance(value, Integral) or not isinstance(value, Real):
+        return str(value)
+    number = float(value)
+    if math.isnan(number):
+        return ""
+    if number == 0 or 10 ** (digits - 1) <= abs(number) < 1e9:
+        return f"{number + 0.0:.0f}"
+    return f"{number:#.{digits}g}".rstrip(".")
+
+
+def format_p(value: float) -> str:
+    """Return a p value's text."""
+    return "" if math.isnan(value) else "<0.0001" if value < 1e-4 else f"{value:.4f}"
+
+
+class Cells(NamedTuple):
+    """A table as text. The first `label_columns` columns name the rows."""
+
+    header: list[str]
+    rows: list[list[str]]
+    label_columns: int
+    is_text: list[bool]
+    note: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A titled DataFrame, of which a report shows the first `max_rows` and `max_columns`.
+
+    Columns named "p", or whose names end in " p" or "_p", are shown as p values. `headers` gives
+    columns the names that a reader sees.
+    """
+
+    title: str
+    frame: pd.DataFrame
+    note: str = ""
+    headers: dict[Any, str] = field(default_factory=dict)
+    max_rows: int = 60
+    max_columns: int = 12
+    digits: int = 4
+
+    def cells(self) -> Cells:
+        frame = self.frame.iloc[: self.max_rows, : self.max_columns]
+        labels = [frame.index.get_level_values(i).tolist() for i in range(frame.index.nlevels)]
+        columns = [[_label(value) for value in level] for level in labels]
+        # An outer label is shown once for its run of rows.
+        for depth in range(len(labels) - 1):
+            keys = list(zip(*labels[: depth + 1], strict=True))
+            for i in range(1, len(keys)):
+                if keys[i] == keys[i - 1]:
+                    columns[depth][i] = ""
+        is_text = [True] * len(labels)
+        for name, values in frame.items():
+            numeric = values.dtype.kind in "iuf"
+            if numeric and (name == "p" or str(name).endswith((" p", "_p"))):
+                columns.append([format_p(value) for value in values])
+            else:
+                columns.append([format_number(value, self.digits) for value in values.tolist()])
+            is_text.append(not numeric)
+        names = [*frame.index.names, *frame.columns]
+        header = [self.headers.get(name) or _label(name) for name in names]
+        notes = [self.note] + [
+            f"The first {shown} of {total} {what} are shown."
+            for shown, total, what in zip(
+                frame.shape, self.frame.shape, ("rows", "columns"), strict=True
+            )
+            if shown < total
+        ]
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        return Cells(header, rows, len(labels), is_text, " ".join(filter(None, notes)))
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, tuple):
+        return " ".join(map(_label, value)).strip()
+    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A plot, drawn only when a page needs it: `draw` is called with matplotlib axes.
+
+    `size` is in inches. Figures up to 5 inches wide stand two abreast.
+    """
+
+    title: str
+    draw: Callable[[Any], object]
+    note: str = ""
+    size: tuple[float, float] = (4.6, 3.3)
+
+
+@dataclass(frozen=True)
+class Section:
+    """Paragraphs, tables and figures under a heading. A `detail` section is not in the summary."""
+
+    title: str
+    items: Sequence[str | Table | Figure]
+    detail: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    """The findings in plain words, and then the sections that support them."""
+
+    title: str
+    subtitle: str
+    findings: Sequence[str]
+    sections: Sequence[Section]

@@ -1,0 +1,47 @@
+"""The ways in which a result shows its report."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from .._files import PathLike, replacing
+from .content import Report
+from .html import report_fragment, report_page
+from .text import report_text
+
+
+class Summary(str):
+    """Text that shows as itself at a prompt, and as tables in a notebook."""
+
+    report: Report
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return report_fragment(self.report)
+
+
+class Reportable(ABC):
+    """A result that has a report."""
+
+    @abstractmethod
+    def report(self) -> Report:
+        """Return the findings, tables and figures that every kind of output shows."""
+
+    def summary(self) -> Summary:
+        """Return the findings and the main tables as text."""
+        report = self.report()
+        summary = Summary(report_text(report))
+        summary.report = report
+        return summary
+
+    def to_html(self, path: PathLike) -> Path:
+        """Write the whole report, with its plots, as one self-contained page."""
+        with replacing(path) as file:
+            file.write(report_page(self.report()).encode("utf-8", "replace"))
+        return Path(path)
+
+    def _repr_html_(self) -> str:
+        return report_fragment(self.report())
