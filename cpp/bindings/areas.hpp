@@ -5,6 +5,7 @@
 
 namespace latentfit::bindings {
 
+void bind_analysis(pybind11::module_& module);
 void bind_config(pybind11::module_& module);
 void bind_model(pybind11::module_& module);
 void bind_validation(pybind11::module_& module);

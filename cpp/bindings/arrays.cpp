@@ -73,9 +73,14 @@ Data data_of(py::handle x, py::handle y, py::handle weights) {
   return {rows, view(y), optional_vector(weights, rows.rows)};
 }
 
-Scaling scaling_of(int code) {
-  if (code < 0 || code > int(Scaling::xy)) throw py::value_error("unknown scaling");
-  return Scaling(code);
+Options options_of(const py::tuple& settings) {
+  const auto scaling = settings[1].cast<unsigned>();
+  if (scaling > unsigned(Scaling::xy)) throw py::value_error("unknown scaling");
+  Options options{settings[0].cast<Index>(), Scaling(scaling),
+                  settings[2].cast<bool>() ? Method::principal : Method::pls};
+  options.share = settings[3].cast<double>();
+  if (!settings[4].is_none()) options.route = Route::named(settings[4].cast<std::string>());
+  return options;
 }
 
 py::array borrow(Span matrix, py::handle owner) {

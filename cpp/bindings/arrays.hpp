@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "regression/problem.hpp"
+#include "regression/fit.hpp"
 
 namespace latentfit::bindings {
 
@@ -25,7 +25,8 @@ Source view(py::handle object, Vector vector = Vector::column);
 const double* optional_vector(py::handle object, Index size);
 
 Data data_of(py::handle x, py::handle y, py::handle weights);
-Scaling scaling_of(int code);
+// From latentfit._settings.Settings.
+Options options_of(const py::tuple& settings);
 
 // A read-only array over memory that `owner` keeps alive.
 py::array borrow(Span matrix, py::handle owner);

@@ -51,11 +51,10 @@ py::object apply(const LinearMap& map, py::handle x, bool one_row, bool flat) {
   return std::move(result.first);
 }
 
-py::tuple fit_model(py::handle x, py::handle y, py::handle weights, Index components, int scaling,
-                    py::handle make_progress, const std::optional<std::string>& route) {
+py::tuple fit_model(py::handle x, py::handle y, py::handle weights, const py::tuple& settings,
+                    py::handle make_progress) {
   const Data data = data_of(x, y, weights);
-  Options options{components, scaling_of(scaling)};
-  if (route) options.route = Route::named(*route);
+  const Options options = options_of(settings);
   std::optional<Fit> result;
   LinearMap predictor;
   long_call(make_progress, [&] {
@@ -118,8 +117,8 @@ void bind_model(py::module_& module) {
       .def("x_explained", derived(&Model::x_explained))
       .def("y_explained", derived(&Model::y_explained));
 
-  module.def("fit", &fit_model, "x"_a, "y"_a, "weights"_a, "components"_a, "scaling"_a,
-             "make_progress"_a = py::none(), "route"_a = py::none());
+  module.def("fit", &fit_model, "x"_a, "y"_a, "weights"_a, "settings"_a,
+             "make_progress"_a = py::none());
 }
 
 }  // namespace latentfit::bindings

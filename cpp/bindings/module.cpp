@@ -6,4 +6,5 @@ PYBIND11_MODULE(_core, module) {
   bind_config(module);
   bind_model(module);
   bind_validation(module);
+  bind_analysis(module);
 }

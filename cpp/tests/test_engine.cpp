@@ -38,8 +38,8 @@ int main() {
   std::vector<Fold> folds;
   for (const Index& i : rows) folds.push_back({{&i, 1}, {&i, 1}, i});
   for (const char* route : {"data", "residuals", "factor", "gram", "fold grams", "tridiagonal"}) {
-    const Options options{p, Scaling::none, Route::named(route)};
-    check(route, cross_validate(data, options, folds).predictions.row(p), left_out);
+    const Options options{p, Scaling::none, Method::pls, Route::named(route)};
+    check(route, Validator(data, options, folds).run().predictions.row(p), left_out);
   }
   std::printf("%d passed, %d failed\n", passed, failed);
   return failed;

@@ -1,6 +1,7 @@
 #include "kernels/factorizations.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
 namespace latentfit::LF_ISA {
@@ -27,6 +28,19 @@ void triangularize(Span a) {
   const Eigen::HouseholderQR<Eigen::MatrixXd> factor(transpose_of(a).transpose());
   transpose_of(a).leftCols(a.cols) =
       factor.matrixQR().topRows(a.cols).transpose().triangularView<Eigen::Lower>();
+}
+
+void tridiagonal_eigen(const double* diagonal, const double* off, double* values, Span vectors) {
+  const Index size = vectors.rows;
+  // Eigen's test for a negligible entry is strict enough only above 1, so lift the small values.
+  const auto entries = Eigen::VectorXd::Map(diagonal, size);
+  const double lift = 1e14 / (entries.cwiseAbs().maxCoeff() + 1e-280);
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
+  solver.computeFromTridiagonal(lift * entries, lift * Eigen::VectorXd::Map(off, size - 1));
+  for (Index i = 0; i < size; ++i) {
+    values[i] = solver.eigenvalues()[size - 1 - i] / lift;
+    transpose_of(vectors).col(i) = solver.eigenvectors().col(size - 1 - i);
+  }
 }
 
 }  // namespace latentfit::LF_ISA

@@ -25,6 +25,7 @@ extern constinit const Kernels table{
     .tridiagonal_product = tridiagonal_product,
     .cholesky_panel = cholesky_panel,
     .triangularize = triangularize,
+    .tridiagonal_eigen = tridiagonal_eigen,
 };
 
 }  // namespace latentfit::LF_ISA

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "regression/components.hpp"
+#include "regression/extraction.hpp"
 
 namespace latentfit {
 namespace {
@@ -49,12 +49,12 @@ void clean_loadings(const Components& found) {
 }
 
 // Moves the components into a model, undoing the common unit of unscaled columns.
-Model assemble(const Problem& problem, Components& found, Matrix scores) {
+Model assemble(Method method, const Problem& problem, Components& found, Matrix scores) {
   const bool x_scaled = problem.scaling != Scaling::none, y_scaled = problem.scaling == Scaling::xy;
   const double x_unit = x_scaled ? 1 : array(found.x_vectors, kScale).maxCoeff();
   const double y_unit = y_scaled ? 1 : array(found.y_vectors, kScale).maxCoeff();
-  const Row signs = signs_of(found);
-  clean_loadings(found);
+  const Row signs = method == Method::pls ? signs_of(found) : Row::Ones(found.count);
+  if (method == Method::pls) clean_loadings(found);
   Model model{
       .x = describe(problem.x_shift(), found.x_vectors, found.degrees_of_freedom, x_scaled),
       .y = describe(problem.y_shift(), found.y_vectors, found.degrees_of_freedom, y_scaled),
@@ -86,7 +86,27 @@ Model assemble(const Problem& problem, Components& found, Matrix scores) {
   return model;
 }
 
+// The fewest principal components that explain the share; one more than there are if none do.
+Index count_for_share(const Components& found, double share) {
+  double missing =
+      share * (1 - 1e-12) *
+      (array(found.x_vectors, kSquares) * array(found.x_vectors, kScale).square()).sum();
+  Index count = 0;
+  while (count < found.count && missing > 0) missing -= found.score_squares(count++);
+  return count + (missing > 0);
+}
+
 }  // namespace
+
+Workload whole_fit(Method method, const Problem& problem, Index components) {
+  return {method,
+          problem.rows(),
+          problem.variables(),
+          problem.responses(),
+          components,
+          problem.scaling != Scaling::none,
+          problem.rows()};
+}
 
 Index component_count(const Options& options, const Problem& problem) {
   const Index rows = Index(problem.total.count());
@@ -116,14 +136,19 @@ Route first_route(const Options& options, const Workload& work) {
 
 Fit fit(const Data& data, const Options& options) {
   const Problem problem(data, options.scaling);
-  const Index n = problem.rows(), d = problem.variables(),
-              asked = component_count(options, problem);
-  Route route = first_route(
-      options, {n, d, problem.responses(), asked, 1, 0, true, options.scaling != Scaling::none, n});
-  Components found(problem, asked);
-  Matrix scores(asked, n);
-  route = extract_whole(problem, route, found, scores);
-  return {assemble(problem, found, std::move(scores)), asked, route};
+  const Index most = std::min(Index(problem.total.count()) - 1, problem.variables());
+  for (Index asked = component_count(options, problem);; asked = std::min(most, 3 * asked)) {
+    Route route = first_route(options, whole_fit(options.method, problem, asked));
+    const auto found = make_components(options.method, problem, asked);
+    Matrix scores(asked, problem.rows());
+    route = extract_whole(options.method, problem, route, found, scores);
+    if (options.share > 0) {
+      const Index enough = count_for_share(*found, options.share);
+      if (enough > found->count && found->count == asked && asked < most) continue;
+      asked = found->count = std::min(enough, found->count);
+    }
+    return {assemble(options.method, problem, *found, std::move(scores)), asked, route};
+  }
 }
 
 }  // namespace latentfit

@@ -1,4 +1,5 @@
-// Fits PLS to all rows. The result is that of NIPALS with deflation, run to convergence.
+// Fits a model to all rows: PLS, with the result of NIPALS run to convergence, or regression on
+// principal components.
 #pragma once
 
 #include "regression/model.hpp"
@@ -11,14 +12,19 @@ struct Options {
   // 0 means as many as the data's shape allows, up to kDefaultComponents.
   Index components = 0;
   Scaling scaling = Scaling::xy;
+  Method method = Method::pls;
   // For tests and benchmarks: the route to try first, in place of the cheapest.
   std::optional<Route> route = std::nullopt;
+  // If positive, a fit takes the fewest components that explain this share of X.
+  double share = 0;
 };
 
 inline constexpr Index kDefaultComponents = 10;
 
 // The component count that `options` stands for. Throws std::invalid_argument if it is impossible.
 Index component_count(const Options& options, const Problem& problem);
+
+Workload whole_fit(Method method, const Problem& problem, Index components);
 
 // The route to try first. Throws std::invalid_argument if `options` names an impossible one.
 Route first_route(const Options& options, const Workload& work);
@@ -29,7 +35,8 @@ struct Fit {
   Route route;
 };
 
-// Each component's sign makes q positive for the response with the most variation left.
+// A PLS component's sign makes q positive for the response with the most variation left. A
+// principal component's makes its largest loading positive.
 Fit fit(const Data& data, const Options& options);
 
 }  // namespace latentfit

@@ -73,7 +73,7 @@ class DataOperator : public Operator {
 
   void apply(const Block& block) const override {
     Normal(data_.x, data_.weights, block.folds)
-        .apply(block.u, block.h, block.scores, block.component % 2 == 0);
+        .apply(block.u, block.h, block.scores, block.step % 2 == 0);
   }
   bool gives_scores() const override { return true; }
 

@@ -30,7 +30,7 @@ struct Block {
   double* rounding;
   Span left_out;     // the folds' left-out rows, in order, if the operator wants_left_out()
   Span scores = {};  // if not empty, an operator that gives_scores() writes X u there
-  Index component = 0;
+  Index step = 0;
 };
 
 class Operator {

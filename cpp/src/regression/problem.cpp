@@ -168,6 +168,16 @@ Problem::Problem(Matrix coordinates, const Problem& original)
   total.measure(data, rows());
 }
 
+Problem::Problem(const Problem& original, const Source& y)
+    : data{original.data.x, y, original.data.weights},
+      scaling(original.scaling),
+      total(original.variables(), original.responses()),
+      is_rotated(original.is_rotated),
+      x_vectors_(copy_of(source(original.x_vectors_))),
+      y_vectors_(copy_of(source(original.y_vectors_))) {
+  total.measure(data, rows());
+}
+
 void Problem::measure(const Data& input) {
   data.x = input.x.shifted(x_shift());
   data.y = input.y.shifted(y_shift());

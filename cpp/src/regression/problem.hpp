@@ -56,6 +56,8 @@ class Problem {
   Problem(const Data& input, Scaling scaling);
   // The same rows in other coordinates, which must be an orthogonal change of `original`'s.
   Problem(Matrix coordinates, const Problem& original);
+  // The same X, which `original` goes on holding, with other responses that are already shifted.
+  Problem(const Problem& original, const Source& y);
 
   Index rows() const { return data.x.rows; }
   Index variables() const { return data.x.cols; }

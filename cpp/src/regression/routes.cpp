@@ -31,13 +31,15 @@ double products(double elements, double per_element, double folds, double block)
 double gram(double n, double d) { return n * d * (0.57 * d + 40) + 60 * d * d + 4000 * d; }
 
 double cost(Product product, const Workload& work) {
-  const double n = double(work.rows), d = double(work.variables), a = double(work.components);
-  const double m = double(work.responses), folds = double(work.folds);
-  const double left_out = double(work.left_out), block = double(block_size(product, work));
+  const double n = double(work.rows), d = double(work.variables), a = double(work.steps());
+  const double m = double(work.responses), folds = double(work.folds * work.repeats);
+  const double left_out = double(work.left_out * work.repeats),
+               block = double(block_size(product, work));
   const bool is_fit = work.left_out == 0;
   const double steps = folds * a * (d * (50 + a * (m > 1 ? 6 + 1.5 * m : 3) + m * m) + 6000);
   const double downdates = a * left_out * d * 6;
-  const double scoring = is_fit ? n * d * std::max(1.3 * a, reading(n * d)) : 0;
+  const bool rescored = is_fit && work.method == Method::pls;
+  const double scoring = rescored ? n * d * std::max(1.3 * a, reading(n * d)) : 0;
   // A fit may add a quarter of X, and cross-validation no square matrix of the longer side.
   const bool square_fits = is_fit ? d * d <= std::max(n * d / 8, 2e5) && d <= n : d <= n + 32;
   switch (product) {
@@ -51,8 +53,9 @@ double cost(Product product, const Workload& work) {
       if (!square_fits) return kNever;
       return steps + downdates + scoring + gram(n, d) + a * products(d * d, 1.1, folds, block);
     case Product::fold_grams:
-      if (is_fit || folds * d > n) return kNever;
-      return steps + gram(n, d) + folds * 120 * d * d + a * products(d * d, 1, folds, 1);
+      if (is_fit || double(work.folds) * d > n) return kNever;
+      return steps + gram(n, d) + double(work.folds) * 120 * d * d +
+             a * products(d * d, 1, folds, 1);
     case Product::tridiagonal:
       if (is_fit || !square_fits) return kNever;
       return steps + downdates + gram(n, d) + n * d * (1.6 * d + 300) +
@@ -113,7 +116,7 @@ Route cheapest_route(const Workload& work, bool stable_only) {
 Index block_size(Product product, const Workload& work) {
   // These share nothing between folds, and one fold's vectors stay in the nearest cache.
   if (product == Product::tridiagonal || product == Product::fold_grams) return 1;
-  const Index history = work.components * (work.responses > 1 ? 3 : 1) + 2 * work.responses + 10;
+  const Index history = work.steps() * (work.responses > 1 ? 3 : 1) + 2 * work.responses + 10;
   const Index extra =
       product == Product::data ? work.rows : work.left_out / work.folds * work.variables;
   const Index per_fold = history * work.variables + extra;

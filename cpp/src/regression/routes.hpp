@@ -32,13 +32,23 @@ struct Route {
   static Route named(std::string_view name);
 };
 
+enum class Method { pls, principal };
+
 struct Workload {
+  Method method;
   Index rows, variables, responses, components;
-  Index folds;     // 1, with nothing left out, for a fit
-  Index left_out;  // summed over the folds
-  bool disjoint;   // no row is left out twice
   bool scaled;
-  Index fewest_rows;  // in a training set
+  Index fewest_rows;     // in a training set
+  Index folds = 1;       // 1, with nothing left out, for a fit
+  Index left_out = 0;    // summed over the folds
+  bool disjoint = true;  // no row is left out twice
+  Index repeats = 1;     // runs of all folds, with different responses
+
+  // Products with the data that a fold will take, roughly.
+  Index steps() const {
+    const Index rank = rows < variables ? rows : variables, usual = 10 + 4 * components;
+    return method == Method::pls ? components : usual < rank ? usual : rank;
+  }
 };
 
 // Whether the route gives the right answer at all. The cost model also keeps to memory limits.

@@ -1,0 +1,31 @@
+// PLS components, by the recurrence in kernels/recurrence.hpp.
+#pragma once
+
+#include "regression/components.hpp"
+
+namespace latentfit {
+
+class PlsComponents final : public Components {
+ public:
+  // A model needs every rotation and loading. Predictions need only the latest if m is 1: to keep
+  // no history then, pass the row that propose() will be given as `latest`.
+  PlsComponents(const Problem& problem, Index capacity, RotationError rotation, Span latest);
+
+  bool start(const Moments* left_out) override;
+  void propose(double* u) override;
+  void absorb(const double* h, double rounding) override;
+  // Deflating S keeps rounding in proportion to all of Y. Taking S anew from Y's residuals makes it
+  // shrink with them, as it does in NIPALS. That is done at every step if `careful`.
+  void observe(Span raw_scores, bool careful) override;
+  Source directions() override;
+  void finish_scores(Span scores) const override;
+  double error(const double* reach) const override;
+
+ private:
+  Recurrence state_;
+  Matrix links_, work_;
+  Matrix residuals_;  // m x n
+  Row squares_then_;  // their shares of Y's squares, when S was last taken from them
+};
+
+}  // namespace latentfit
