@@ -52,12 +52,19 @@ add_library(latentfit_core STATIC
   cpp/src/linalg/products.cpp
   cpp/src/linalg/tridiagonal.cpp
   cpp/src/regression/components.cpp
+  cpp/src/regression/composites.cpp
   cpp/src/regression/cross_validate.cpp
+  cpp/src/regression/diagnostics.cpp
   cpp/src/regression/errors.cpp
+  cpp/src/regression/extraction.cpp
   cpp/src/regression/fit.cpp
+  cpp/src/regression/fold_runner.cpp
   cpp/src/regression/linear_map.cpp
   cpp/src/regression/model.cpp
   cpp/src/regression/operators.cpp
+  cpp/src/regression/permutation.cpp
+  cpp/src/regression/pls_components.cpp
+  cpp/src/regression/principal_components.cpp
   cpp/src/regression/problem.cpp
   cpp/src/regression/routes.cpp
 )
@@ -68,6 +75,7 @@ include(cmake/Kernels.cmake)
 if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
+    cpp/bindings/analysis.cpp
     cpp/bindings/arrays.cpp
     cpp/bindings/config.cpp
     cpp/bindings/long_call.cpp

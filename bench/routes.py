@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from harness import best_time, duration, print_header, print_row
 from latentfit import _core
+from latentfit._settings import Settings
 from latentfit.folds import _from_numbers
 from pls import Job, data_for
 
@@ -27,17 +29,20 @@ def candidates(job: Job) -> list[str]:
     return ["data"] + ([] if job.scale else [f"compressed {name}" for name in names])
 
 
+def by_route(job: Job, data: tuple[Any, Any], lists: Any, route: str | None) -> str:
+    """Do the job, and return the route that did it."""
+    settings = Settings(job.count, 2 * job.scale, route=route)
+    if job.kind == "fit":
+        return _core.fit(*data, None, settings)[-1]
+    return " + ".join(_core.cross_validate(*data, None, settings, *lists)[-1])
+
+
 def run(jobs: list[Job]) -> None:
     print_header("Job", "Chosen", "Its time", "Best", "Loss")
     worst = 1.0
     for job in jobs:
-        arguments = (*data_for(job), None, job.count, 2 * job.scale)
-        if job.kind == "fit":
-            call = partial(_core.fit, *arguments, None)
-            chosen = call(None)[-1]
-        else:
-            call = partial(_core.cross_validate, *arguments, *_from_numbers(job.labels()), None)
-            chosen = " + ".join(call(None)[-1])
+        call = partial(by_route, job, data_for(job), _from_numbers(job.labels()))
+        chosen = call(None)
         times = {route: best_time(partial(call, route), 0.1) for route in candidates(job)}
         seconds = times.get(chosen) or best_time(partial(call, None), 0.1)
         best = min(times, key=times.__getitem__)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 import harness
 
-SUITES = ["goals", "memory", "shapes", "routes"]
+SUITES = ["goals", "memory", "shapes", "routes", "analysis"]
 
 
 @click.command()
@@ -22,8 +22,10 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     memory  the memory bounds
     shapes  random shapes, beside the fastest peer
     routes  random shapes, on every internal route
+    analysis  analyze, PCA and PCR
     """
     harness.prepare(isa)
+    import analysis
     import memory
     import pls
     import routes
@@ -36,6 +38,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         "memory": lambda: memory.run(goals),
         "shapes": lambda: pls.run(drawn),
         "routes": lambda: routes.run(drawn),
+        "analysis": analysis.run,
     }
     for suite in suites or SUITES:
         print(f"## {suite}\n")

@@ -195,3 +195,15 @@ def test_bad_input_to_predict():
     with pytest.raises(ValueError, match="not fitted"):
         lf.PLS().predict(X)
     assert not hasattr(lf.PLS(), "coef_")
+
+
+def test_labelled_rows_are_matched_by_name():
+    frame = pd.DataFrame(X, columns=list("abcdefghijkl"))
+    model, falling = lf.PLS(4).fit(frame, y), frame.iloc[:, ::-1]
+    assert model.predict_one(next(falling.itertuples())) == pytest.approx(EXPECTED[0])
+    assert_allclose(model.predict([falling.iloc[0], frame.iloc[1]]), EXPECTED[:2])
+
+
+def test_the_vanishing_tail_of_a_simulated_band_counts_as_constant():
+    model = lf.PLS(4).fit(np.column_stack([X, 1e-200 * y]), y)
+    assert_allclose(model.coef_, [*lf.PLS(4).fit(X, y).coef_, 0])

@@ -30,8 +30,9 @@ def test_an_unknown_instruction_set_is_refused(python):
     assert "LATENTFIT_ISA is 'mmx', but this CPU and build offer only" in done.stderr
 
 
-def test_the_demo(python):
-    shown = python("-m", "latentfit", "demo").stdout
+def test_the_demo(python, tmp_path):
+    shown = python("-m", "latentfit", "demo", "--report", tmp_path / "demo.html").stdout
+    assert "X predicts fat better than chance" in (tmp_path / "demo.html").read_text("utf-8")
     rows = re.findall(r"^(water|fat|protein) +\d+ +\S+ +\S+ +\S+ +(\S+)$", shown, re.MULTILINE)
     assert [name for name, r2 in rows if float(r2) > 0.9] == ["water", "fat", "protein"]
 

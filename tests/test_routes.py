@@ -6,30 +6,32 @@ import latentfit as lf
 import numpy as np
 import pytest
 from latentfit import _core
+from latentfit._settings import make_settings
 from latentfit.folds import _joined
 from oracle import error_in_sd, nipals, refits
 from synthetic import spectra
 
 PROMISE = 1e-7
-FIT_ROUTES = ["data", "residuals", "gram"]
+FIT_ROUTES = ["data", "deflation", "gram"]
 ANY_SCALING = [*FIT_ROUTES, "factor", "fold grams"]
 ROTATING = ["tridiagonal", "compressed data", "compressed gram", "compressed tridiagonal"]
-SCALING = {False: 0, "x": 1, True: 2}
 
 pytestmark = pytest.mark.skipif(
     np.finfo(np.longdouble).eps > 1e-18, reason="this platform has no extended precision"
 )
 
 
-def fit_by(route, X, Y, count, scale, weights=None):
-    model, *_, used = _core.fit(X, Y, weights, count, SCALING[scale], None, route)
+def fit_by(route, X, Y, count, scale, weights=None, principal=False):
+    model, *_, used = _core.fit(
+        X, Y, weights, make_settings(count, scale, principal)._replace(route=route)
+    )
     return np.array([model.predictor(a + 1).apply(X, False, False) for a in range(count)]), used
 
 
-def validate_by(route, X, Y, count, scale, tests, weights=None):
+def validate_by(route, X, Y, count, scale, tests, weights=None, principal=False):
     lists = _joined(tests)
     predictions, _, used = _core.cross_validate(
-        X, Y, weights, count, SCALING[scale], lists, lists, None, route
+        X, Y, weights, make_settings(count, scale, principal)._replace(route=route), lists, lists
     )
     return predictions[1:].reshape(count, len(X), -1), used
 
@@ -86,7 +88,7 @@ def test_a_column_with_one_huge_spike(tecator, height, responses, scale):
 
 def test_nearly_noiseless_spectra_fall_back_to_the_last_resort():
     X, Y = spectra(150, 90, noise=1e-8)
-    assert fit_by("gram", X, Y, 22, False)[1] == "residuals"
+    assert fit_by("gram", X, Y, 22, False)[1] == "deflation"
     check_all_routes(X, Y, 22, False, SOME_FOLDS)
 
 
@@ -133,14 +135,14 @@ def test_data_large_enough_to_be_read_in_place_and_in_blocks(n, p, m, form):
     for route in ["data", *ROTATING[1:]] if not tall else [*ANY_SCALING, "tridiagonal"]:
         found, used = validate_by(route, X, Y, 5, False, tests)
         assert error_in_sd(found, expected, Y) < PROMISE, route
-        assert route in used or route == "residuals"
+        assert route in used or route == "deflation"
 
 
 @pytest.mark.parametrize(("n", "p", "m"), [(1200, 310, 2), (150, 2600, 1), (520, 500, 1)])
-@pytest.mark.parametrize("order", ["C", "F"])
-def test_results_do_not_depend_on_the_thread_count(threads, n, p, m, order):
+@pytest.mark.parametrize(("order", "dtype"), [("C", "f8"), ("F", "f8"), ("F", "f4")])
+def test_results_do_not_depend_on_the_thread_count(threads, n, p, m, order, dtype):
     X, Y = spectra(n, p, m)
-    X = np.asarray(X, order=order)
+    X = np.asarray(X, dtype, order)
     few, many = list(np.arange(n).reshape(10, -1)), list(np.arange(60)[:, None])
 
     def everything():
@@ -153,7 +155,7 @@ def test_results_do_not_depend_on_the_thread_count(threads, n, p, m, order):
 
     threads(1)
     expected = everything()
-    for count in (2, 7):
+    for count in (3, 7):
         threads(count)
         for found, wanted in zip(everything(), expected, strict=True):
             np.testing.assert_array_equal(found, wanted)
@@ -173,3 +175,11 @@ def test_wide_data_with_repeated_spectra_close_to_convergence(seed):
     rng = np.random.default_rng(seed)
     X, y = rng.normal(size=(30, 300))[np.arange(60) % 30], rng.normal(size=60)
     check_all_routes(X, y, 15, False, SOME_FOLDS)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("power", [4, 8, 12])
+def test_very_unequal_weights(tecator, power, scale):
+    pinned = np.where(np.arange(215) < 3, 10.0**power, 1)
+    for weights in (pinned, 10 ** np.random.default_rng(0).uniform(0, power, 215)):
+        check_all_routes(tecator.X, tecator.fat, 20, scale, SOME_FOLDS, weights)

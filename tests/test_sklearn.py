@@ -17,7 +17,7 @@ X, Y = spectra(40, 20, 2, noise=0.01)
 
 
 @pytest.mark.filterwarnings("ignore::latentfit.FitWarning", "ignore:.*does not inherit from")
-@pytest.mark.parametrize("estimator", [lf.PLS(), lf.PLS(scale=False)], ids=repr)
+@pytest.mark.parametrize("estimator", [lf.PLS(), lf.PLS(scale=False), lf.PCA(), lf.PCR()], ids=repr)
 def test_check_estimator(estimator):
     results = check_estimator(estimator, on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40

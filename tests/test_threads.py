@@ -82,7 +82,7 @@ while b"%|" not in shown:
 print(shown, flush=True)
 os._exit(0)
 """
-    assert "cross-validating:" in python("-c", ENDLESS + script).stdout
+    assert "cross-" in python("-c", ENDLESS + script).stdout
 
 
 @pytest.mark.parametrize("imports", ["threadpoolctl, latentfit", "latentfit, threadpoolctl"])

@@ -6,8 +6,10 @@ import scipy.stats
 from numpy.testing import assert_allclose, assert_array_equal
 from oracle import refits
 from sklearn import model_selection as splitters
+from sklearn.compose import make_column_transformer
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from synthetic import spectra
 
 X, Y = spectra(23, 15, 2, noise=0.01)
@@ -185,6 +187,7 @@ def test_selection_rules(tecator):
         (np.zeros(22), None, "one value for each of the 23 rows"),
         ("loo", np.where(ROWS == 3, np.nan, ROWS), "groups has no label at row 3"),
         (list(splitters.KFold(4).split(X)), GROUPS, "splits group 'g0'"),
+        ("loo", ["a", "b"] * 11 + [np.nan], "groups has no label at row 22"),
         (ROWS % 4, GROUPS, "splits group"),
         (splitters.RepeatedKFold(n_repeats=2, random_state=0), None, "more than once"),
         ([(ROWS, ROWS[:3])], None, "trains on a test row"),
@@ -194,3 +197,19 @@ def test_selection_rules(tecator):
 def test_bad_folds(cv, groups, message):
     with pytest.raises(ValueError, match=message):
         lf.cross_validate(lf.PLS(2), X, Y, cv, groups)
+
+
+def test_a_pipeline_takes_text_columns_and_weights_and_names_the_right_row():
+    frame = pd.DataFrame(X).rename(columns=str).assign(kind=GROUPS)
+    encode = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
+    pipeline = make_pipeline(encode, lf.PLS(3))
+    expected = splitters.cross_val_predict(pipeline, frame, Y, cv=4)
+    assert_allclose(lf.cross_validate(pipeline, frame, Y, 4).predictions[-1], expected)
+
+    pipeline, weights = make_pipeline(StandardScaler(), lf.PLS(3, False)), 1.0 + ROWS
+    found, expected = (
+        lf.cross_validate(m, X, Y, 4, None, weights) for m in (pipeline, lf.PLS(3, "x"))
+    )
+    assert_allclose(found.predictions, expected.predictions)
+    with pytest.raises(ValueError, match="y contains NaN at row 2,"):
+        lf.cross_validate(pipeline, X, np.where(ROWS == 2, np.nan, ROWS), 4)

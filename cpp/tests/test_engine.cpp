@@ -37,7 +37,7 @@ int main() {
   std::iota(rows.begin(), rows.end(), 0);
   std::vector<Fold> folds;
   for (const Index& i : rows) folds.push_back({{&i, 1}, {&i, 1}, i});
-  for (const char* route : {"data", "residuals", "factor", "gram", "fold grams", "tridiagonal"}) {
+  for (const char* route : {"data", "deflation", "factor", "gram", "fold grams", "tridiagonal"}) {
     const Options options{p, Scaling::none, Method::pls, Route::named(route)};
     check(route, Validator(data, options, folds).run().predictions.row(p), left_out);
   }

@@ -1,26 +1,59 @@
 """Fast, exact partial least squares for spectroscopic calibration."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from . import _core, _threadpoolctl, datasets
 from ._estimator import FitWarning
 from .config import get_num_threads, set_num_threads, show_config
 from .folds import Blocks, EveryKth, Interleaved
+from .pca import PCA, PCR
 from .pls import PLS
 from .validation import CrossValidation, cross_validate
+
+if TYPE_CHECKING:
+    from .analysis import analyze
+    from .composites import compare_composites, composite_regression
 
 __version__ = _core.version
 
 __all__ = [
+    "PCA",
+    "PCR",
     "PLS",
     "Blocks",
     "CrossValidation",
     "EveryKth",
     "FitWarning",
     "Interleaved",
+    "analyze",
+    "compare_composites",
+    "composite_regression",
     "cross_validate",
     "datasets",
     "get_num_threads",
     "set_num_threads",
     "show_config",
 ]
+
+# These need pandas or SciPy, and so are imported on first use.
+_LAZY = {
+    "analyze": "analysis",
+    "compare_composites": "composites",
+    "composite_regression": "composites",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'latentfit' has no attribute {name!r}")
+        module = import_module(f".{_LAZY[name]}", __name__)
+        globals()[name] = module if name == _LAZY[name] else getattr(module, name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
+
 
 _threadpoolctl.register_when_imported()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+_MOST_PERMUTATIONS = 1_000_000
 _READ_IN_PLACE = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u2", "u1"]))
 
 
@@ -60,9 +61,36 @@ def as_count(value: Any, name: str, minimum: int = 1) -> int:
     return count
 
 
+def as_permutations(value: Any) -> int:
+    """Return a number of permutations."""
+    count = as_count(value, "permutations", 0)
+    if count > _MOST_PERMUTATIONS:
+        raise ValueError(f"permutations must be at most {_MOST_PERMUTATIONS}, got {count}")
+    return count
+
+
+def as_axis(axis: Any, names: Any) -> Floats | None:
+    """Return the wavelengths: those given, or else column names that are numbers in order."""
+    if axis is None:
+        try:
+            values = np.array([float(name) for name in names])
+        except (TypeError, ValueError):
+            return None
+        steps = np.diff(values)
+        is_count = np.array_equal(values, np.arange(len(values)))
+        return None if is_count or not ((steps > 0).all() or (steps < 0).all()) else values
+    values = as_numbers(axis, "axis").astype(np.float64)
+    if values.shape != (len(names),) or not np.isfinite(values).all():
+        raise ValueError(
+            f"axis must be {len(names)} finite numbers, one per column; got shape {values.shape}"
+        )
+    return values
+
+
 def _to_array(values: Any, name: str) -> NDArray[Any]:
     if values is None:
-        raise ValueError(f"this requires {name} to be passed, but the target {name} is None")
+        target = "the target y" if name == "y" else "it"
+        raise ValueError(f"this requires {name} to be passed, but {target} is None")
     if hasattr(type(values), "nnz"):
         raise TypeError(f"{name} is a sparse matrix; centring makes it dense, so pass .toarray()")
     if isinstance(values, np.ma.MaskedArray):

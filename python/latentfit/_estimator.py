@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Floats, as_matrix
-from ._labels import column_names, column_order, row_labels
+from ._labels import column_names, column_order, in_column_order, is_labelled_row, row_labels
 
 _Self = TypeVar("_Self", bound="Estimator")
 
@@ -111,6 +111,8 @@ class Estimator:
         """Return X as an array whose columns are those of the fit, matched by name if possible."""
         self._require_fitted()
         expected: Any = getattr(self, "feature_names_in_", None)
+        if expected is not None and type(X) in (list, tuple) and X and is_labelled_row(X[0]):
+            X = [in_column_order(row, expected) for row in X]
         given: Any = column_names(X) if hasattr(type(X), "columns") else None
         order = None if expected is None or given is None else column_order(expected, given)
         if order is not None:

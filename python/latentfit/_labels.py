@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ def column_order(expected: Sequence[Any], given: Sequence[Any], name: str = "X")
     """Return where each expected column is among those given; None if nothing has to move."""
     if list(expected) == list(given):
         return None
-    wanted, keys = list(map(_key, expected)), list(map(_key, given))
+    wanted, keys = list(map(column_key, expected)), list(map(column_key, given))
     if wanted == keys:
         return None
     positions = {key: j for j, key in enumerate(keys)}
@@ -50,6 +50,26 @@ def column_order(expected: Sequence[Any], given: Sequence[Any], name: str = "X")
             f"by name because names are repeated: {listing(repeated or expected)}"
         )
     return np.array([positions[key] for key in wanted], dtype=np.intp)
+
+
+def is_labelled_row(row: Any) -> bool:
+    """Return whether this is a mapping, a pandas Series or a named tuple."""
+    return (
+        isinstance(row, Mapping)
+        or hasattr(row, "_fields")
+        or (hasattr(type(row), "iloc") and row.ndim == 1)
+    )
+
+
+def in_column_order(row: Any, expected: Sequence[Any] | None) -> Any:
+    """Return a labelled row's values, in the expected order if there is one."""
+    if isinstance(row, Mapping) and expected is None:
+        raise ValueError("a mapping needs a model that was fitted on named columns")
+    values = list(row.values()) if isinstance(row, Mapping) else np.asarray(row)
+    if expected is None or not is_labelled_row(row):
+        return values
+    order = column_order(expected, getattr(row, "_fields", None) or list(row.keys()))
+    return values if order is None else [values[j] for j in order]
 
 
 def in_row_order(values: Any, labels: Any, name: str) -> Any:
@@ -88,8 +108,8 @@ def listing(names: Sequence[Any], most: int = 5) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
-def _key(name: Any) -> Any:
-    # A wavelength is the same column whether its header was read as 1100, 1100.0 or "1100".
+def column_key(name: Any) -> Any:
+    """Return what identifies a column, which is the same for 1100, 1100.0 and "1100"."""
     try:
         number = float(name)
     except (TypeError, ValueError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -32,12 +33,26 @@ class Training:
             raise ValueError(
                 f"X has {len(self.x)} rows but y has {len(self.y)}; they must be equal"
             )
-        self.weights: Floats | None = None
-        if sample_weight is not None:
-            weights = as_numbers(self.matched(sample_weight, "sample_weight"), "sample_weight")
-            self.require_one_per_row(weights, "sample_weight")
-            # A copy, since the engine relies on its checks while other threads may run.
-            self.weights = weights.astype(np.float64)
+        self._weigh(sample_weight)
+
+    @classmethod
+    def without_response(cls, X: Any, sample_weight: Any = None) -> Training:
+        """For a model of X alone. The engine is given a response of zeros."""
+        x = as_matrix(X)
+        data = cls(x, np.zeros(len(x)))
+        data.labels, data.x_names = row_labels(X), column_names(X)
+        data._weigh(sample_weight)
+        return data
+
+    @classmethod
+    def without_features(cls, X: Any, y: Any, sample_weight: Any = None) -> Training:
+        """For a pipeline, whose X need not be numbers: only its rows are kept."""
+        stand_in: Any = np.zeros((len(X), 1))
+        if row_labels(X) is not None:
+            stand_in = sys.modules["pandas"].DataFrame(stand_in, X.index)
+        data = cls(stand_in, y, sample_weight)
+        data.x_names = None
+        return data
 
     def matched(self, values: Any, name: str) -> Any:
         """Return `values` in the row order of the first input that had labels."""
@@ -55,3 +70,11 @@ class Training:
     def explained(self, error: ValueError) -> ValueError:
         """Return an engine error with this data's labels added."""
         return with_labels(error, self.labels, X=self.x_names, y=self.y_names)
+
+    def _weigh(self, sample_weight: Any) -> None:
+        self.weights: Floats | None = None
+        if sample_weight is not None:
+            weights = as_numbers(self.matched(sample_weight, "sample_weight"), "sample_weight")
+            self.require_one_per_row(weights, "sample_weight")
+            # A copy, since the engine relies on its checks while other threads may run.
+            self.weights = weights.astype(np.float64)

@@ -135,7 +135,7 @@ def make_folds(cv: Any, data: Training, groups: Any) -> Folds:
     """Return the folds that the `cv` and `groups` arguments of `cross_validate` stand for."""
     n_rows = len(data.x)
     if groups is not None:
-        groups = _labels(groups, data, "groups")
+        groups = per_row(groups, data, "groups")
     if isinstance(cv, str) and cv.lower() == "loo":
         cv = _Consecutive(None)
     elif isinstance(cv, (int, np.integer)):
@@ -152,18 +152,43 @@ def make_folds(cv: Any, data: Training, groups: Any) -> Folds:
     elif isinstance(cv, Iterator) or (isinstance(cv, (list, tuple)) and cv and _is_pair(cv[0])):
         folds = _from_pairs(cv, n_rows)
     else:
-        folds = _from_numbers(_number(_labels(cv, data, "cv"), "cv"))
+        folds = _from_numbers(_number(per_row(cv, data, "cv"), "cv"))
     if groups is not None:
         _require_whole_groups(folds, groups)
     return folds
+
+
+def describe_scheme(cv: Any, grouped: bool) -> str:
+    """Return a `cv` argument in words."""
+    unit = "group" if grouped else "row"
+    if isinstance(cv, str):
+        return f"leaving out one {unit} at a time"
+    if isinstance(cv, (int, np.integer, Interleaved)):
+        kind = f"{cv.k} interleaved" if isinstance(cv, Interleaved) else f"{cv} consecutive"
+        return f"{kind} folds" + (" of whole groups" if grouped else "")
+    if isinstance(cv, EveryKth):
+        return f"leaving out one {unit} in every {cv.k}, one at a time"
+    if isinstance(cv, Blocks):
+        return f"leaving out blocks of {cv.size} {unit}s"
+    return "the folds given"
+
+
+def group_members(groups: Any) -> Lists:
+    """Return the rows of each group; no lists for None."""
+    if groups is None:
+        return np.zeros(0, np.intp), np.zeros(1, np.intp)
+    return _from_numbers(_number(groups, "groups")).left_out
 
 
 def _is_pair(value: Any) -> bool:
     return isinstance(value, (list, tuple)) and len(value) == 2
 
 
-def _labels(values: Any, data: Training, name: str) -> Any:
-    labels = np.asarray(data.matched(values, name))
+def per_row(values: Any, data: Training, name: str) -> Any:
+    """Return an array of one label for each row of the data."""
+    # As objects, a list's NaN and numbers are not turned into text.
+    dtype = object if isinstance(values, (list, tuple)) else None
+    labels = np.asarray(data.matched(values, name), dtype)
     data.require_one_per_row(labels, name)
     return labels
 

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-
-from . import _core
-from ._arrays import Floats, Indices, as_count
-from ._latent import LatentRegressor
-from ._progress import Progress
-from ._training import Training
-from .folds import Folds
+from ._arrays import Floats
+from ._regressor import LatentRegressor
 
 
 class PLS(LatentRegressor):
@@ -46,52 +40,15 @@ class PLS(LatentRegressor):
     19
     """
 
-    _parameters = ("n_components", "scale")
-
     def __init__(self, n_components: int | None = None, scale: bool | Literal["x"] = True) -> None:
         self.n_components = n_components
         self.scale = scale
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> PLS:
-        """Fit the model. The inputs are not changed, and large arrays are not copied.
+    @property
+    def vip_(self) -> Floats:
+        """(n_features,): variable importance in projection. Its mean square is 1.
 
-        Parameters
-        ----------
-        X : array-like or data frame of shape (n_samples, n_features)
-        y : array-like, series or data frame of shape (n_samples,) or (n_samples, n_responses)
-            The rows of pandas objects are matched by label.
-        sample_weight : array-like of shape (n_samples,), optional
-            A weight of k acts as k copies of the row. Weights that average less than 1 are
-            relative.
+        Constant columns get 0 and are left out of that mean.
         """
-        data = Training(X, y, sample_weight)
-        count, scaling = self._settings()
-        try:
-            model, self._predictor, asked, complete, _ = _core.fit(
-                data.x, data.y, data.weights, count, scaling, Progress
-            )
-        except ValueError as error:
-            raise data.explained(error) from None
-        self._adopt(model, asked, data.x.shape[1], data.x_names)
-        self._set_names("response_names_", data.y_names)
-        self._flat = data.y.ndim == 1
-        if not complete:
-            self._warn_of_shortfall(explicit_count=count > 0)
-        return self
-
-    def _predict_folds(self, data: Training, folds: Folds) -> tuple[Floats, Indices]:
-        count, scaling = self._settings()
-        predictions, components, _ = _core.cross_validate(
-            data.x, data.y, data.weights, count, scaling, folds.left_out, folds.predicted, Progress
-        )
-        return predictions, components
-
-    def _settings(self) -> tuple[int, int]:
-        count, scale = self.n_components, self.scale
-        if type(count) is not int or not 0 < count < 2**31:
-            count = 0 if count is None else as_count(count, "n_components")
-        if isinstance(scale, (bool, np.bool_)):
-            return count, 2 if scale else 0
-        if not (isinstance(scale, str) and scale == "x"):
-            raise ValueError(f"scale must be True, False or 'x', got {scale!r}")
-        return count, 1
+        self._require_fitted()
+        return self._model.vip().ravel()

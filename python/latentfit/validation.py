@@ -123,9 +123,10 @@ def cross_validate(
 
     Parameters
     ----------
-    model : PLS, or a scikit-learn Pipeline that ends in one
-        Only its parameters are used; it is not changed. A pipeline's steps are refitted in each
-        fold.
+    model : PLS or PCR, or a scikit-learn Pipeline that ends in one
+        Only its parameters are used; it is not changed. PCA is validated as PCR, and a share of
+        the variance stands for the count that it gives on all rows. A pipeline's steps are
+        refitted in each fold, with the weights if they take any.
     X, y, sample_weight
         As in `PLS.fit`.
     cv : default "loo"
@@ -136,11 +137,23 @@ def cross_validate(
         Rows with the same label, such as replicate scans, leave together. The built-in schemes
         then divide groups, not rows. Labels or splitters that split a group are refused.
     """
-    data = Training(X, y, sample_weight)
-    folds = make_folds(cv, data, groups)
+    result = validate_quietly(model, X, y, cv, groups, sample_weight)
+    final = model.steps[-1][1] if hasattr(model, "steps") else model
+    _warn_of_shortfall(result, explicit_count=final.n_components is not None)
+    return result
+
+
+def validate_quietly(
+    model: Any, X: Any, y: Any, cv: Any, groups: Any, sample_weight: Any = None
+) -> CrossValidation:
+    """`cross_validate` without its warnings."""
     final = model.steps[-1][1] if hasattr(model, "steps") else model
     if isinstance(final, type) or not hasattr(final, "_predict_folds"):
-        raise TypeError(f"model must be a PLS(...) or a Pipeline that ends in one, got {model!r}")
+        raise TypeError(
+            f"model must be a PLS(...), a PCR(...) or a Pipeline that ends in one, got {model!r}"
+        )
+    data = (Training if final is model else Training.without_features)(X, y, sample_weight)
+    folds = make_folds(cv, data, groups)
     try:
         if final is model:
             predictions, components = model._predict_folds(data, folds)
@@ -150,7 +163,7 @@ def cross_validate(
     except ValueError as error:
         raise data.explained(error) from None
     count, responses = len(press) - 1, press.shape[1]
-    result = CrossValidation(
+    return CrossValidation(
         predictions[1:].reshape(count, -1, responses),
         press[1:],
         press[0],
@@ -161,8 +174,6 @@ def cross_validate(
         _total_squares=totals[0],
         _weight=weight,
     )
-    _warn_of_shortfall(result, explicit_count=final.n_components is not None)
-    return result
 
 
 def _warn_of_shortfall(result: CrossValidation, explicit_count: bool) -> None:

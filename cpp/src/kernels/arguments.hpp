@@ -28,6 +28,8 @@ struct Recurrence {
   const double* y_norms;     // per response: length of the centred and scaled column
   double largest_noise;
   double total_weight;
+  // The threaded, cancellable product, for the matrices of many responses.
+  void (*large_product)(const Source& a, const Source& b, Span out, Write write);
   double tolerance;  // relative rounding of a covariance
 };
 

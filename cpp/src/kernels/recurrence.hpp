@@ -28,7 +28,7 @@ namespace latentfit::LF_ISA {
 // Each squaring doubles the logarithm of the ratio between eigenvalues, so 64 of them separate
 // any two that doubles can tell apart, and a tie yields a vector of the tied space. There is no
 // tolerance to choose and no way not to converge; five to ten squarings are usual.
-inline const double* leading_eigenvector(Span a, Span spare) {
+inline const double* leading_eigenvector(const Recurrence& state, Span a, Span spare) {
   const Index size = a.rows;
   const auto trace_of = [size](Span x) {
     double trace = 0;
@@ -47,7 +47,7 @@ inline const double* leading_eigenvector(Span a, Span spare) {
       combine_rows<kCombineRows, Shift::none, false>(all, all.col_range(0, round_up(size, kLanes)),
                                                      spare, Write::assign);
     } else {
-      multiply(all, all, spare, Write::assign);
+      state.large_product(all, all, spare, Write::assign);
     }
     const Span squared = spare;
     spare = a;
@@ -102,8 +102,10 @@ inline bool propose(const Recurrence& state, Index a, double* u) {
     const Index size = least(m, d);
     const Span gram = state.work.row_range(0, size).col_range(0, size);
     const Source side = m <= d ? cross : source(state.cross).transposed();
-    multiply(side, side.transposed(), gram, Write::assign);
-    direction = leading_eigenvector(gram, state.work.row_range(size, size).col_range(0, size));
+    const auto product = size > 64 ? state.large_product : multiply;
+    product(side, side.transposed(), gram, Write::assign);
+    direction =
+        leading_eigenvector(state, gram, state.work.row_range(size, size).col_range(0, size));
     if (!direction) return false;
     if (m <= d) {
       multiply(row_major(direction, 1, m, m), cross, weight, Write::assign);

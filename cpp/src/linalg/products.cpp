@@ -15,9 +15,12 @@ Source convert(const Source& z, Matrix& buffer) {
   return by_rows ? source(out) : source(out).transposed();
 }
 
+// Columns of b that are converted at once.
+Index converted_width(const Source& b) { return b.is_row_major() ? 256 : 32; }
+
 void multiply_converted(const Source& a, const Source& b, Span out, Write write) {
-  const Index depth = b.is_row_major() ? 32 : 1024, width = kBlock / depth;
-  Matrix buffer;
+  const Index depth = b.is_row_major() ? 64 : 1024, width = converted_width(b);
+  Matrix buffer = b.is_row_major() ? Matrix(depth, width) : Matrix(width, depth);
   for (Index j = 0; j < b.cols; j += width) {
     const Index n = std::min(width, b.cols - j);
     for (Index i = 0; i < b.rows; i += depth) {
@@ -47,8 +50,9 @@ void multiply(const Source& a, const Source& b, Span out, Write write) {
   if (work < kParallelWork) return serial(a, b, out, write);
   // Pieces are short enough to be checkpoints, and their layout must not depend on the split.
   const Index pieces = std::max(Index(work / 2e8), Index{available_threads()});
-  Index step = round_up(ceil_div(b.cols, pieces), b.is_row_major() ? kernels().panel : 4);
-  while (b.cols % step == 1) step += 4;
+  const Index unit = !is_plain(b) ? converted_width(b) : b.is_row_major() ? kernels().panel : 4;
+  Index step = round_up(ceil_div(b.cols, pieces), unit);
+  while (b.cols % step == 1) step += unit;
   parallel_ranges(b.cols, step, work, [&](Index first, Index count) {
     serial(a, b.col_range(first, count), out.col_range(first, count), write);
   });

@@ -18,7 +18,8 @@ using Rows = std::span<const Index>;
 // Doubles in a block that stays in a core's own cache while it is worked on.
 inline constexpr Index kBlock = 1 << 15;
 
-// out (op) a b. `a` has plain rows and no shift. b's columns are shared among the threads.
+// out (op) a b. `a` is doubles without a shift, with plain rows unless b has them. b's columns are
+// shared among the threads.
 void multiply(const Source& a, const Source& b, Span out, Write write = Write::assign);
 
 // Shifted copies of z, or of some of its rows.

@@ -28,7 +28,7 @@ class Components {
   // `rounding` is the operator's; see Block.
   virtual void absorb(const double* h, double rounding) = 0;
   // Is shown X u after each step, if the operator has it and there is a single fold.
-  virtual void observe(Span /*raw_scores*/, bool /*careful*/) {}
+  virtual void observe(Span /*raw_scores*/) {}
 
   // directions() times the transposed rows of the shifted X, passed through finish_scores(), gives
   // their scores (count x rows). Call it once, at the end: it may overwrite the weights.

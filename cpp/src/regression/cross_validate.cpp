@@ -83,7 +83,7 @@ CrossValidation Validator::run(const Problem& problem, const Data& data) const {
       if (outcomes[f] == Outcome::cancels) {
         refits.emplace_back(runner.folds()[f], Product::data);
       } else if (outcomes[f] == Outcome::inaccurate && runner.route().is_stable()) {
-        refits.emplace_back(runner.folds()[f], Product::residuals);
+        refits.emplace_back(runner.folds()[f], Product::deflation);
       } else if (outcomes[f] == Outcome::inaccurate) {
         unfinished.push_back(runner.folds()[f]);
       }

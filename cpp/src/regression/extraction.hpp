@@ -15,7 +15,7 @@ std::unique_ptr<Components> make_components(Method method, const Problem& proble
 // Runs every fold of the block, already started, to its end. `scores` receives X u per step if it
 // is not empty; that needs a single fold and an operator that gives_scores().
 void extract(const Operator& product, std::span<const std::unique_ptr<Components>> folds,
-             Block block, const Stage& stage, Span scores = {}, bool careful = false);
+             Block block, const Stage& stage, Span scores = {});
 
 // Extracts the components of all rows, and their scores (capacity x n). It tries `route` and then
 // ever more careful ones, and returns the one that was accurate enough.

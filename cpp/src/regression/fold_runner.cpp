@@ -115,7 +115,7 @@ class Worker {
 FoldRunner::FoldRunner(Route route, const Problem& problem, const Workload& work,
                        std::span<const Fold> folds)
     : route_(route), work_(work), folds_(folds), original_(problem) {
-  if (route.product == Product::residuals) return;
+  if (route.product == Product::deflation) return;
   if (route.compressed) {
     rotation_ = compress(problem, work.components);
     if (!rotation_.problem) return;

@@ -31,6 +31,7 @@ PlsComponents::PlsComponents(const Problem& problem, Index capacity, RotationErr
       .y_norms = y_vectors.row(kNorm),
       .largest_noise = array(problem.x_noise(), d).maxCoeff(),
       .total_weight = 0,
+      .large_product = multiply,
       .tolerance = tolerance_,
   };
 }
@@ -53,20 +54,22 @@ void PlsComponents::absorb(const double* h, double rounding) {
   per_component_(kRounding, count) = rounding;
   // A Gram matrix cannot tell the end of the rank from a component that it has lost.
   if (step == Step::exhausted && rounding > 0) reliable_ = false;
+  // Beside very heavy rows, what the light ones hold looks like rounding.
+  if (step != Step::accepted && problem_.has_uneven_weights) reliable_ = false;
   count += step == Step::accepted;
   running_ = step == Step::accepted && count < limit_;
 }
 
-void PlsComponents::observe(Span raw_scores, bool careful) {
+void PlsComponents::observe(Span raw_scores) {
   // For data in cache, a refresh or two costs next to nothing and gains a digit or two.
-  if (!running_ || !(careful || problem_.is_small())) return;
+  if (!running_ || !problem_.is_small()) return;
   const Index a = count - 1, m = cross_.rows, n = problem_.rows();
   const Data& data = problem_.data;
   if (a == 0) {
     residuals_ = copy_of(data.y.transposed());
     squares_then_ = Row::Ones(m);
   }
-  bool due = careful;
+  bool due = false;
   const Span now = work_.row_range(0, m).col_range(0, 1);
   for (Index k = 0; k < m; ++k) {
     auto left = array(residuals_, k);
@@ -87,6 +90,46 @@ void PlsComponents::observe(Span raw_scores, bool careful) {
     array(cross_, k) = (array(cross_, k) - array(weighted, k).sum() * array(x_vectors, kOffset)) *
                        array(x_vectors, kScale);
   }
+}
+
+void PlsComponents::deflate(Span scores, const Stage& stage) {
+  const Data& data = problem_.data;
+  const Index n = problem_.rows(), d = weights.cols, m = cross_.rows;
+  const Matrix e = copy_of(data.x), f = copy_of(data.y.transposed()), weighted(m + 1, n), u(1, d);
+  for (Index i = 0; i < n; ++i) {
+    array(e, i) = (array(e, i) - array(x_vectors, kOffset)) * array(x_vectors, kScale);
+  }
+  for (Index k = 0; k < m; ++k)
+    array(f, k) = (array(f, k) - y_vectors(kOffset, k)) * y_vectors(kScale, k);
+  const Row w = data.weights ? Row(array(data.weights, n)) : Row(Row::Ones(n));
+  const Span weighted_t = weighted.row_range(m, 1);
+  for (; count < limit_; ++count, stage.advance(1)) {
+    for (Index k = 0; k < m; ++k) array(weighted, k) = w * array(f, k);
+    multiply(source(weighted.row_range(0, m)), source(e), cross_);
+    if (!kernels().propose(state_, count, u.data)) break;
+    const Span t = scores.row_range(count, 1), p = loadings.row_range(count, 1);
+    multiply(source(weights.row_range(count, 1)), source(e).transposed(), t);
+    array(weighted_t, 0) = w * array(t, 0);
+    const double tt = per_component_(kScoreSquares, count) = (array(weighted_t) * array(t)).sum();
+    const double rounding =
+        tolerance_ * std::sqrt(kernels().weighted_square(u.data, state_.spread, d));
+    bool covaries = false;
+    for (Index k = 0; k < m; ++k) {
+      const double covariance = (array(weighted_t, 0) * array(f, k)).sum();
+      const double left = std::sqrt((array(weighted, k) * array(f, k)).sum());
+      covaries |= std::abs(covariance) > rounding * left && left > tolerance_ * y_vectors(kNorm, k);
+      y_loadings(count, k) = covariance / tt;
+    }
+    if (!covaries ||
+        !(tt > rounding * rounding + kernels().weighted_square(u.data, state_.noise, d)))
+      break;
+    per_component_(kScoreMeans, count) = (array(u, 0) * array(x_vectors, kOffset)).sum();
+    array(weighted_t) /= tt;
+    multiply(source(weighted_t), source(e), p);
+    kernels().multiply(source(t).transposed(), source(p), e, Write::subtract);
+    for (Index k = 0; k < m; ++k) array(f, k) -= y_loadings(count, k) * array(t, 0);
+  }
+  running_ = false;
 }
 
 Source PlsComponents::directions() {

@@ -15,11 +15,15 @@ class PlsComponents final : public Components {
   void propose(double* u) override;
   void absorb(const double* h, double rounding) override;
   // Deflating S keeps rounding in proportion to all of Y. Taking S anew from Y's residuals makes it
-  // shrink with them, as it does in NIPALS. That is done at every step if `careful`.
-  void observe(Span raw_scores, bool careful) override;
+  // shrink with them, as it does in NIPALS.
+  void observe(Span raw_scores) override;
   Source directions() override;
   void finish_scores(Span scores) const override;
   double error(const double* reach) const override;
+
+  // In place of the loop: all components and their scores (capacity x n), by deflating a copy of X.
+  // Rounding then shrinks with X too. It needs the history.
+  void deflate(Span scores, const Stage& stage);
 
  private:
   Recurrence state_;

@@ -139,6 +139,10 @@ void Moments::measure(const Data& data, Selection rows) {
 
 Problem::Problem(const Data& input, Scaling scaling_) : data(input), scaling(scaling_) {
   check_shapes(input);
+  if (input.weights) {
+    const auto w = array(input.weights, rows());
+    has_uneven_weights = (w > 0 && w < 1e-4 * w.maxCoeff()).any();
+  }
   x_vectors_ = Matrix(2, variables());
   y_vectors_ = Matrix(2, responses());
   total = Moments(variables(), responses());
@@ -146,13 +150,13 @@ Problem::Problem(const Data& input, Scaling scaling_) : data(input), scaling(sca
   estimate_mean(input.x, sample, x_vectors_.data);
   estimate_mean(input.y, sample, y_vectors_.data);
   measure(input);
-  check_range(input.x.shifted(x_shift()), total.x(), data.weights, "X", scaling != Scaling::none);
+  check_range(input.x.shifted(x_shift()), total.x(), data.weights, "X", false);
   check_range(data.y, total.y(), data.weights, "y", true);
   const bool x_moved = recenter(total.x(), total.weight(), x_vectors_.data);
   if (recenter(total.y(), total.weight(), y_vectors_.data) || x_moved) measure(input);
 
   for (const Matrix* vectors : {&x_vectors_, &y_vectors_}) {
-    array(*vectors, 1) = total.weight() * (kEpsilon * array(*vectors, 0)).square();
+    array(*vectors, 1) = total.weight() * (kEpsilon * array(*vectors, 0)).square() + 1e-290;
   }
 }
 
@@ -161,6 +165,7 @@ Problem::Problem(Matrix coordinates, const Problem& original)
       scaling(original.scaling),
       total(coordinates.cols, original.responses()),
       is_rotated(true),
+      has_uneven_weights(original.has_uneven_weights),
       x_vectors_(Matrix::zeros(2, coordinates.cols)),
       y_vectors_(copy_of(source(original.y_vectors_))),
       x_copy_(std::move(coordinates)) {
@@ -173,6 +178,7 @@ Problem::Problem(const Problem& original, const Source& y)
       scaling(original.scaling),
       total(original.variables(), original.responses()),
       is_rotated(original.is_rotated),
+      has_uneven_weights(original.has_uneven_weights),
       x_vectors_(copy_of(source(original.x_vectors_))),
       y_vectors_(copy_of(source(original.y_vectors_))) {
   total.measure(data, rows());

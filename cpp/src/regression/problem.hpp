@@ -74,6 +74,7 @@ class Problem {
   Scaling scaling;
   Moments total;
   bool is_rotated = false;
+  bool has_uneven_weights = false;  // the positive ones span more than a factor of 10,000
 
  private:
   void measure(const Data& input);

@@ -10,9 +10,9 @@
 namespace latentfit {
 namespace {
 
-constexpr std::array kProducts{Product::data, Product::residuals,  Product::factor,
+constexpr std::array kProducts{Product::data, Product::deflation,  Product::factor,
                                Product::gram, Product::fold_grams, Product::tridiagonal};
-constexpr std::array kNames{"data", "residuals", "factor", "gram", "fold grams", "tridiagonal"};
+constexpr std::array kNames{"data", "deflation", "factor", "gram", "fold grams", "tridiagonal"};
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 // Costs are in multiply-adds at the speed of a large matrix product. bench/routes.py checks them.
@@ -44,7 +44,7 @@ double cost(Product product, const Workload& work) {
   const bool square_fits = is_fit ? d * d <= std::max(n * d / 8, 2e5) && d <= n : d <= n + 32;
   switch (product) {
     case Product::data: return steps + a * products(n * d, block > 1 ? 3.4 : 7, folds, block);
-    case Product::residuals: return kNever;
+    case Product::deflation: return kNever;
     case Product::factor:
       // Eigen's QR cannot be interrupted, so it has to be short.
       if (is_fit || 2 * d > n || d > 1500) return kNever;

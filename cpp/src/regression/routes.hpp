@@ -14,7 +14,7 @@ namespace latentfit {
 // What stands for X (n x d) in u -> X'X u, and the multiply-adds of one product.
 enum class Product {
   data,         // X itself: 2 n d, and nothing to prepare
-  residuals,    // the same, with X'Y taken anew from Y's residuals. The last resort, for one fold
+  deflation,    // NIPALS proper, on a copy of X. The last resort, for one fold at a time
   factor,       // its triangular factor, less the left-out rows: 2 d d
   gram,         // X'X, less the left-out rows: d d
   fold_grams,   // each fold's own X'X, for a few large folds: d d

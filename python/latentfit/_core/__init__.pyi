@@ -4,6 +4,8 @@ from typing import Any, Protocol, final
 import numpy as np
 from numpy.typing import NDArray
 
+from .._settings import Settings
+
 _Floats = NDArray[np.float64]
 _Lists = tuple[NDArray[np.intp], NDArray[np.intp]]
 
@@ -46,22 +48,45 @@ def fit(
     x: NDArray[Any],
     y: NDArray[Any],
     weights: _Floats | None,
-    components: int,
-    scaling: int,
+    settings: Settings,
     make_progress: Callable[[], _Progress] | None = None,
-    route: str | None = None,
 ) -> tuple[Model, LinearMap, int, bool, str]: ...
 def cross_validate(
     x: NDArray[Any],
     y: NDArray[Any],
     weights: _Floats | None,
-    components: int,
-    scaling: int,
+    settings: Settings,
     left_out: _Lists,
     predicted: _Lists,
     make_progress: Callable[[], _Progress] | None = None,
-    route: str | None = None,
 ) -> tuple[_Floats, NDArray[np.intp], dict[str, int]]: ...
 def pooled_errors(
     predictions: _Floats, y: NDArray[Any], weights: _Floats | None
 ) -> tuple[_Floats, _Floats, _Floats, float, int]: ...
+def diagnose_x(
+    model: Model, x: NDArray[Any], with_residuals: bool
+) -> tuple[_Floats, _Floats, _Floats, _Floats]: ...
+def diagnose_y(model: Model, y: NDArray[Any]) -> tuple[_Floats, _Floats, _Floats]: ...
+def permuted_press(
+    x: NDArray[Any],
+    y: NDArray[Any],
+    settings: Settings,
+    left_out: _Lists,
+    groups: _Lists,
+    permutations: int,
+    seed: int,
+    make_progress: Callable[[], _Progress] | None,
+) -> _Floats: ...
+def least_squares(
+    covariates: NDArray[Any], composites: NDArray[Any], y: NDArray[Any], choose: bool
+) -> tuple[int, int, _Floats, _Floats]: ...
+def permuted_t(
+    x: NDArray[Any],
+    y: NDArray[Any],
+    settings: Settings,
+    covariates: NDArray[Any],
+    choose: bool,
+    permutations: int,
+    seed: int,
+    make_progress: Callable[[], _Progress] | None,
+) -> _Floats: ...

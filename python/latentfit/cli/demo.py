@@ -10,14 +10,26 @@ from .. import PLS, _core, cross_validate, datasets, get_num_threads
 _MOST_COMPONENTS = 25
 
 
-@click.command()
-def demo() -> None:
-    """Calibrate water, fat and protein on the Tecator meat spectra."""
+@click.group(invoke_without_command=True)
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False),
+    default="latentfit-demo.html",
+    show_default=True,
+    help="Where to write the HTML report.",
+)
+@click.pass_context
+def demo(context: click.Context, report: str) -> None:
+    """Calibrate water, fat and protein on the Tecator meat spectra, and write a report."""
+    if context.invoked_subcommand:
+        return
+    from ..analysis import analyze
+
     data = datasets.tecator()
     train = (data.meta["set"] != "T").to_numpy()
     X, X_test = data.X[train], data.X[~train]
     # Some spectra occur twice, and a copy in the training rows would flatter the errors.
-    copies = np.unique(X, axis=0, return_inverse=True)[1].ravel()
+    copies = np.unique(data.X, axis=0, return_inverse=True)[1].ravel()
 
     click.echo("Meat spectra from a Tecator Infratec Food and Feed Analyzer, 850-1050 nm")
     click.echo(f"{len(X)} training and {len(X_test)} test spectra of {X.shape[1]} channels")
@@ -31,7 +43,7 @@ def demo() -> None:
         values = data.meta[name].to_numpy()
         y, y_test = values[train], values[~train]
         start = time.perf_counter()
-        cv = cross_validate(PLS(_MOST_COMPONENTS), X, y, groups=copies)
+        cv = cross_validate(PLS(_MOST_COMPONENTS), X, y, groups=copies[train])
         count = cv.select("one-se")
         model = PLS(count).fit(X, y)
         rmsep = np.sqrt(np.mean((model.predict(X_test) - y_test) ** 2))
@@ -44,3 +56,6 @@ def demo() -> None:
         f"\nValidated, fitted and predicted in {1000 * seconds:.1f} ms "
         f"({_core.instruction_set}, {get_num_threads()} thread(s))"
     )
+    responses = data.meta[["water", "fat", "protein"]].set_axis(data.ids)
+    analysis = analyze(data.X, responses, 16, select=train, groups=copies, axis=data.axis)
+    click.echo(f"Report on one model for all three: {analysis.to_html(report)}")

@@ -91,15 +91,15 @@ def label_points(
         )
 
 
-def legend(ax: Axes) -> None:
-    """Put a legend above the axes, where it hides no data, if there is more than one entry."""
+def legend(ax: Axes, fewest: int = 2) -> None:
+    """Put a legend above the axes, where it hides no data, if it has at least `fewest` entries."""
     count = len(ax.get_legend_handles_labels()[1])
-    if not 1 < count <= 12:
+    if not fewest <= count <= 12:
         return
     box = ax.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=min(count, 3),
+        ncols=min(count, 3 if ax.bbox.width < 6 * ax.figure.dpi else 6),
         frameon=False,
         fontsize="small",
         borderaxespad=0.1,

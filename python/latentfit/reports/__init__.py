@@ -1,6 +1,6 @@
 """Reports: one set of tables and figures, rendered as text, HTML or spreadsheets."""
 
-from .content import Figure, Report, Section, Table, format_number, format_p
+from .content import Figure, Report, Section, Table, counted, format_number, format_p, in_words
 from .output import Reportable, Summary
 from .spreadsheets import save_tables
 
@@ -11,7 +11,9 @@ __all__ = [
     "Section",
     "Summary",
     "Table",
+    "counted",
     "format_number",
     "format_p",
+    "in_words",
     "save_tables",
 ]

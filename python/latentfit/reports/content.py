@@ -28,9 +28,26 @@ def format_number(value: Any, digits: int = 4) -> str:
     return f"{number:#.{digits}g}".rstrip(".")
 
 
-def format_p(value: float) -> str:
-    """Return a p value's text."""
-    return "" if math.isnan(value) else "<0.0001" if value < 1e-4 else f"{value:.4f}"
+def format_p(value: float, relation: bool = False) -> str:
+    """Return a p value's text; with `relation`, as it follows the letter p in a sentence."""
+    if math.isnan(value):
+        return ""
+    if relation:
+        return "< 0.0001" if value < 1e-4 else f"= {value:.2g}"
+    return "<0.0001" if value < 1e-4 else f"{value:.4f}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Return "1 row" or "2 rows"."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def in_words(names: Sequence[Any], most: int = 6) -> str:
+    """Return "a, b and c", or the first few and the number of the rest."""
+    words = [_label(name) for name in names[:most]]
+    if len(names) > most:
+        words.append(f"{len(names) - most} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 class Cells(NamedTuple):

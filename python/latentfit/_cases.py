@@ -1,0 +1,135 @@
+"""The rows of a study: their labels, their values, and the part that each plays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ._arrays import Floats, Indices
+from ._expressions import Columns
+from ._labels import listing
+from ._training import Training
+
+
+@dataclass(frozen=True)
+class Cases:
+    """All of the user's rows. Index arrays hold positions among them."""
+
+    x: NDArray[Any]
+    y: Floats  # always 2-D
+    labels: pd.Index[Any]
+    x_names: pd.Index[Any]
+    y_names: pd.Index[Any]
+    training: Indices  # selected and complete
+    test: Indices  # not selected, and complete
+    no_response: Indices  # X is complete, but a response is missing
+    dropped: Indices  # a value of X is missing
+
+    def x_of(self, rows: Indices) -> NDArray[Any]:
+        """Return those rows of X, without a copy if they are consecutive."""
+        if len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1:
+            return self.x[rows[0] : rows[-1] + 1]
+        return self.x[rows]
+
+
+def resolve(data: Any, X: Any, **others: Any) -> tuple[Any, dict[str, Any]]:
+    """Replace names and expressions by the columns that they stand for.
+
+    They are looked up in `data`. Without it they are looked up in X, whose remaining columns are
+    then the predictors. Other values pass through.
+    """
+    named = [key for key, value in others.items() if _is_named(value, key)]
+    if data is None and not named and not _is_named(X, "X"):
+        return X, others
+    if data is None and not hasattr(type(X), "columns"):
+        raise ValueError("column names and expressions need a data frame: pass it as data=")
+    columns = Columns(X if data is None else data)
+    for key in named:
+        lookup = columns.column if key in ("select", "groups") else columns.table
+        others[key] = lookup(others[key])
+    if data is None or X is None:
+        return columns.others(), others
+    is_terms = not hasattr(type(X), "columns") and np.ndim(X) < 2
+    return columns.table(X) if is_terms else X, others
+
+
+def _is_named(value: Any, key: str) -> bool:
+    if isinstance(value, str):
+        return True
+    # For these two, a list of strings is a label for each row.
+    is_list = isinstance(value, (list, tuple, pd.Index)) and key not in ("select", "groups")
+    return is_list and any(isinstance(term, str) for term in value)
+
+
+def make_cases(data: Training, select: Any = None) -> Cases:
+    n, p = data.x.shape
+    y = np.array(data.y, dtype=np.float64).reshape(n, -1)
+    labels = pd.RangeIndex(n) if data.labels is None else data.labels
+    x_names = pd.RangeIndex(p) if data.x_names is None else pd.Index(data.x_names.tolist())
+    unnamed = ["y"] if y.shape[1] == 1 else [f"y{k}" for k in range(y.shape[1])]
+    y_names = pd.Index(unnamed if data.y_names is None else data.y_names.tolist())
+    if not y_names.is_unique:
+        raise ValueError(f"the responses need different names, got {listing(y_names.tolist())}")
+    if y.shape[1] == 0:
+        raise ValueError("there is no response")
+    has_x = complete_rows(data.x, "X", labels, x_names)
+    has_y = complete_rows(y, "y", labels, y_names)
+    selected = _selection(select, data, labels)
+    parts = has_x & has_y & selected, has_x & has_y & ~selected, has_x & ~has_y, ~has_x
+    cases = Cases(
+        data.x,
+        y,
+        labels if any(labels.names) or labels.nlevels > 1 else labels.rename("row"),
+        x_names.to_flat_index().rename("variable"),
+        y_names.to_flat_index().rename("response"),
+        *map(np.flatnonzero, parts),
+    )
+    if len(cases.training) < 3:
+        raise ValueError(
+            f"at least 3 training rows are needed, got {len(cases.training)}: of {n} rows, "
+            f"{selected.sum()} are selected, {len(cases.dropped)} lack a value of X and "
+            f"{len(cases.no_response)} lack a response"
+        )
+    return cases
+
+
+def complete_rows(values: NDArray[Any], name: str, rows: Any, columns: Any) -> NDArray[np.bool_]:
+    """Return which rows have no NaN. Infinity is a mistake, not a gap, and is refused."""
+    with np.errstate(all="ignore"):
+        complete: NDArray[np.bool_] = np.isfinite(values.sum(axis=1, dtype=np.float64))
+    doubtful = np.flatnonzero(~complete)
+    for i, j in np.argwhere(np.isinf(values[doubtful]))[:1]:
+        where = f"row {listing([rows[doubtful[i]]])}, column {listing([columns[j]])}"
+        raise ValueError(f"{name} contains infinity at {where}")
+    return complete
+
+
+def _selection(select: Any, data: Training, labels: pd.Index[Any]) -> NDArray[np.bool_]:
+    n = len(labels)
+    if select is None or isinstance(select, slice):
+        mask = np.zeros(n, dtype=bool)
+        mask[select or slice(None)] = True
+        return mask
+    if isinstance(select, pd.Series) and len(select) == n:
+        select = (
+            data.matched(select, "select")
+            .astype(object)
+            .where(lambda s: s.notna(), 0)
+            .infer_objects()
+        )
+    values = np.asarray(select)
+    if values.ndim != 1:
+        raise ValueError(f"select must be a condition, a mask, a slice or rows; got {select!r}")
+    if values.dtype == bool or (len(values) == n and set(values.tolist()) <= {0, 1}):
+        data.require_one_per_row(values, "select")
+        return values.astype(bool)
+    unknown = pd.Index(values).difference(labels, sort=False)
+    if len(unknown) > 0:
+        raise ValueError(
+            f"select is not a condition, and {listing(unknown.tolist())} are not rows of the data"
+        )
+    return np.asarray(labels.isin(values))
