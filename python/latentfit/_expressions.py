@@ -173,7 +173,8 @@ class _Evaluator(simpleeval.SimpleEval):  # type: ignore[misc]
         kept: dict[Any, Any] = {
             kind: self.nodes[kind] for kind in (ast.Constant, ast.UnaryOp, ast.BinOp)
         }
-        self.nodes = kept | {
+        self.nodes = {
+            **kept,
             ast.Name: column,
             ast.Call: self._call,
             ast.BoolOp: self._logic,

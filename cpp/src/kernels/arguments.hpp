@@ -96,7 +96,7 @@ struct Kernels {
   // Replaces the leading square of tall `a` by the R of its QR factorisation.
   void (*triangularize)(Span a);
   // The eigenvalues, falling, and eigenvectors, as rows, of a symmetric tridiagonal matrix whose
-  // size is that of square `vectors`. off[i] joins i and i + 1.
+  // size is that of square `vectors`. off[i] joins i and i + 1. Null data skips the vectors.
   void (*tridiagonal_eigen)(const double* diagonal, const double* off, double* values,
                             Span vectors);
 };

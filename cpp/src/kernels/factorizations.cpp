@@ -36,10 +36,11 @@ void tridiagonal_eigen(const double* diagonal, const double* off, double* values
   const auto entries = Eigen::VectorXd::Map(diagonal, size);
   const double lift = 1e14 / (entries.cwiseAbs().maxCoeff() + 1e-280);
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
-  solver.computeFromTridiagonal(lift * entries, lift * Eigen::VectorXd::Map(off, size - 1));
+  solver.computeFromTridiagonal(lift * entries, lift * Eigen::VectorXd::Map(off, size - 1),
+                                vectors.data ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
   for (Index i = 0; i < size; ++i) {
     values[i] = solver.eigenvalues()[size - 1 - i] / lift;
-    transpose_of(vectors).col(i) = solver.eigenvectors().col(size - 1 - i);
+    if (vectors.data) transpose_of(vectors).col(i) = solver.eigenvectors().col(size - 1 - i);
   }
 }
 

@@ -7,6 +7,9 @@
 namespace latentfit {
 namespace {
 
+// A vector has converged at this residual, relative to its eigenvalue.
+constexpr double kResidual = 1e-12;
+
 enum { kNext, kProposed, kAnswer, kSaved, kVectors };
 
 }  // namespace
@@ -112,7 +115,7 @@ void PrincipalComponents::decide(bool broke_down, bool exhausted) {
     if (!broke_down && size() < probe_from_ + probe_from_ / 4 + 3) return;
     const double weakest = converged_.values(0, limit_ - 1);
     const bool missed =
-        size() > probe_from_ && solve(probe_from_).values(0, 0) > weakest * (1 + 1e-9);
+        size() > probe_from_ && solve(probe_from_, false).values(0, 0) > weakest * (1 + 1e-9);
     for (auto* values : {&alpha_, &beta_, &rounding_}) values->resize(std::size_t(probe_from_));
     probe_from_ = 0;
     if (!missed) return finish();
@@ -126,13 +129,14 @@ void PrincipalComponents::decide(bool broke_down, bool exhausted) {
     return;
   }
   if (exhausted || size() >= next_check_) {
-    next_check_ = size() + std::max<Index>(3, size() / 5);
-    converged_ = solve(0);
+    next_check_ = size() + std::max<Index>(3, size() / 10);
+    if (!exhausted && !may_have_converged()) return broke_down ? seed() : void();
+    converged_ = solve(0, true);
     if (exhausted) return finish();
     bool done = count_real(converged_) == limit_;
     for (Index a = 0; done && a < limit_; ++a) {
       done = std::abs(beta_.back() * converged_.vectors(a, size() - 1)) <=
-             1e-14 * converged_.values(0, a);
+             kResidual * converged_.values(0, a);
     }
     const double left = trace_ * (1 + 1e-14) - std::accumulate(alpha_.begin(), alpha_.end(), 0.0);
     if (done && left < converged_.values(0, limit_ - 1)) return finish();
@@ -145,11 +149,27 @@ void PrincipalComponents::decide(bool broke_down, bool exhausted) {
   if (broke_down) seed();
 }
 
-PrincipalComponents::Ritz PrincipalComponents::solve(Index first) const {
-  Ritz ritz{Matrix(1, size() - first), Matrix(size() - first, size() - first)};
+PrincipalComponents::Ritz PrincipalComponents::solve(Index first, bool with_vectors) const {
+  Ritz ritz{Matrix(1, size() - first),
+            with_vectors ? Matrix(size() - first, size() - first) : Matrix()};
+  ritz.vectors.rows = size() - first;
   kernels().tridiagonal_eigen(alpha_.data() + first, beta_.data() + first, ritz.values.data,
                               ritz.vectors);
   return ritz;
+}
+
+// A cheap look at the weakest wanted vector. Its recurrence, run from the last element, can only
+// overstate how small that element is.
+bool PrincipalComponents::may_have_converged() const {
+  const double value = solve(0, false).values(0, limit_ - 1);
+  const double enough = beta_.back() / (kResidual * value);
+  double element = 1, later = 0;
+  for (std::size_t j = alpha_.size() - 1; j > 0; --j) {
+    if (!(std::abs(element) < enough / 10) || beta_[j - 1] == 0) return true;
+    later =
+        std::exchange(element, ((value - alpha_[j]) * element - beta_[j] * later) / beta_[j - 1]);
+  }
+  return false;
 }
 
 // How many of the wanted eigenvalues stand above the rounding of the data and of their own sums.

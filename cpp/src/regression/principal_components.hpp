@@ -37,7 +37,8 @@ class PrincipalComponents final : public Components {
   double orthogonalize(Span vector) const;
   void extend(double alpha, double rounding);
   void decide(bool broke_down, bool exhausted);
-  Ritz solve(Index first) const;
+  Ritz solve(Index first, bool with_vectors) const;
+  bool may_have_converged() const;
   Index count_real(const Ritz& ritz) const;
   void finish();
 

@@ -182,7 +182,7 @@ class AnalysisPlots:
                 test["predicted"],
                 test[column],
                 label="Test",
-                color=style.ORANGE,
+                color=style.GREEN,
                 marker="^",
                 zorder=3,
             )
