@@ -6,6 +6,7 @@ project(latentfit VERSION ${version} LANGUAGES CXX)
 
 option(LATENTFIT_WERROR "Treat compiler warnings as errors" OFF)
 option(LATENTFIT_TESTS "Build the C++ tests" OFF)
+option(LATENTFIT_FUZZ "Build everything for libFuzzer and the sanitizers; needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -42,7 +43,14 @@ else()
     $<$<BOOL:${LATENTFIT_WERROR}>:-Werror>)
 endif()
 
+if(LATENTFIT_FUZZ)
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=fuzzer,address,undefined)
+endif()
+
 add_library(latentfit_core STATIC
+  cpp/src/support/distributions.cpp
+  cpp/src/support/files.cpp
   cpp/src/support/job.cpp
   cpp/src/support/matrix.cpp
   cpp/src/support/threads.cpp
@@ -67,25 +75,43 @@ add_library(latentfit_core STATIC
   cpp/src/regression/principal_components.cpp
   cpp/src/regression/problem.cpp
   cpp/src/regression/routes.cpp
+  cpp/src/preprocess/axis.cpp
+  cpp/src/preprocess/baseline.cpp
+  cpp/src/preprocess/channels.cpp
+  cpp/src/preprocess/filters.cpp
+  cpp/src/preprocess/recipe.cpp
+  cpp/src/preprocess/scaling.cpp
+  cpp/src/preprocess/step.cpp
+  cpp/src/preprocess/trends.cpp
+  cpp/src/runtime/calibration.cpp
+  cpp/src/runtime/container.cpp
+  cpp/src/runtime/model_file.cpp
+  cpp/src/calibration/calibrate.cpp
+  cpp/src/calibration/groups.cpp
+  cpp/src/calibration/limits.cpp
+  cpp/src/calibration/splitting.cpp
 )
-target_link_libraries(latentfit_core PUBLIC latentfit_options Threads::Threads)
-target_compile_definitions(latentfit_core PUBLIC Eigen=lf_eigen)
+target_link_libraries(latentfit_core PUBLIC $<BUILD_INTERFACE:latentfit_options> Threads::Threads)
+target_compile_definitions(latentfit_core PUBLIC
+  $<BUILD_INTERFACE:Eigen=lf_eigen> $<BUILD_INTERFACE:LF_VERSION="${PROJECT_VERSION}">)
 include(cmake/Kernels.cmake)
+include(cmake/Library.cmake)
 
 if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
     cpp/bindings/analysis.cpp
     cpp/bindings/arrays.cpp
+    cpp/bindings/calibration.cpp
     cpp/bindings/config.cpp
     cpp/bindings/long_call.cpp
     cpp/bindings/model.cpp
     cpp/bindings/module.cpp
+    cpp/bindings/preprocess.cpp
     cpp/bindings/validation.cpp
   )
   target_link_libraries(_core PRIVATE latentfit_core)
   target_compile_definitions(_core PRIVATE
-    LF_VERSION="${PROJECT_VERSION}"
     LF_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
   install(TARGETS _core DESTINATION latentfit)
   install(FILES ${eigen_licenses} DESTINATION "${SKBUILD_METADATA_DIR}/licenses/eigen")
@@ -93,7 +119,13 @@ endif()
 
 if(LATENTFIT_TESTS)
   enable_testing()
-  add_executable(test_engine cpp/tests/test_engine.cpp)
-  target_link_libraries(test_engine PRIVATE latentfit_core)
-  add_test(NAME engine COMMAND test_engine)
+  foreach(name engine interface)
+    add_executable(test_${name} cpp/tests/test_${name}.cpp)
+    target_link_libraries(test_${name} PRIVATE latentfit_core)
+    add_test(NAME ${name} COMMAND test_${name})
+  endforeach()
+endif()
+if(LATENTFIT_FUZZ)
+  add_executable(fuzz_model_file cpp/tests/fuzz_model_file.cpp)
+  target_link_libraries(fuzz_model_file PRIVATE latentfit_core)
 endif()

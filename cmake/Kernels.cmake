@@ -20,7 +20,8 @@ check_cxx_source_compiles("
   #endif
   int main() {}" LATENTFIT_X86)
 
-if(LATENTFIT_X86)
+# Under the sanitizers the wide kernels take minutes to compile, and read no file.
+if(LATENTFIT_X86 AND NOT LATENTFIT_FUZZ)
   target_compile_definitions(latentfit_core PRIVATE LF_X86)
   if(MSVC)
     latentfit_add_kernels(avx2 /arch:AVX2)

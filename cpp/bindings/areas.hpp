@@ -6,8 +6,10 @@
 namespace latentfit::bindings {
 
 void bind_analysis(pybind11::module_& module);
+void bind_calibration(pybind11::module_& module);
 void bind_config(pybind11::module_& module);
 void bind_model(pybind11::module_& module);
+void bind_preprocess(pybind11::module_& module);
 void bind_validation(pybind11::module_& module);
 
 }  // namespace latentfit::bindings

@@ -7,7 +7,7 @@
 #include "support/threads.hpp"
 
 // threadpoolctl recognises a library by a symbol that it exports.
-extern "C" PYBIND11_EXPORT int lf_num_threads() { return latentfit::num_threads(); }
+extern "C" PYBIND11_EXPORT int latentfit_python_threads() { return latentfit::num_threads(); }
 
 namespace latentfit::bindings {
 

@@ -10,20 +10,6 @@ namespace {
 
 using namespace pybind11::literals;
 
-// Calls visit(name, matrix) for everything that a model is made of.
-template <class M, class Visit>
-void for_each_array(M& model, const Visit& visit) {
-  visit("x_columns", model.x.values);
-  visit("y_columns", model.y.values);
-  visit("weights", model.weights);
-  visit("rotations", model.rotations);
-  visit("loadings", model.loadings);
-  visit("y_loadings", model.y_loadings);
-  visit("scores", model.scores);
-  visit("score_squares", model.score_squares);
-  visit("row_weights", model.row_weights);
-}
-
 // None if x is not an array of the right width that can be read in place, which lets the caller
 // skip all conversion in the usual case.
 py::object apply(const LinearMap& map, py::handle x, bool one_row, bool flat) {
@@ -83,11 +69,11 @@ void bind_model(py::module_& module) {
   const auto derived = [](Matrix (Model::*method)() const) {
     return [method](const Model& model) { return adopt((model.*method)()); };
   };
-  py::class_<Model>(module, "Model")
+  py::class_<Model, std::shared_ptr<Model>>(module, "Model")
       .def(py::init([](const py::dict& arrays, double degrees_of_freedom) {
              Model model;
              model.degrees_of_freedom = degrees_of_freedom;
-             for_each_array(model, [&](const char* name, Matrix& matrix) {
+             model.for_each_matrix([&](const char* name, Matrix& matrix) {
                matrix = copy_of(view(arrays[name], Vector::refused));
              });
              model.check();
@@ -97,7 +83,7 @@ void bind_model(py::module_& module) {
       .def("arrays",
            [](py::object self) {
              py::dict arrays;
-             for_each_array(self.cast<const Model&>(), [&](const char* name, const Matrix& matrix) {
+             self.cast<const Model&>().for_each_matrix([&](const char* name, const Matrix& matrix) {
                arrays[name] = borrow(matrix, self);
              });
              return arrays;

@@ -7,4 +7,6 @@ PYBIND11_MODULE(_core, module) {
   bind_model(module);
   bind_validation(module);
   bind_analysis(module);
+  bind_preprocess(module);
+  bind_calibration(module);
 }

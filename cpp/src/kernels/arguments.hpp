@@ -33,7 +33,7 @@ struct Recurrence {
   double tolerance;  // relative rounding of a covariance
 };
 
-enum class Step {
+enum class Absorbed {
   accepted,
   converged,  // no covariance is left: the least-squares solution has been reached
   exhausted,  // the scores are rounding noise: the rank of X has been reached
@@ -60,6 +60,10 @@ struct Remainder {
   double smallest, overall;
 };
 
+struct Plateaus {
+  Index top, bottom;
+};
+
 struct Kernels {
   const char* name;
   Index lanes;  // doubles in a vector register
@@ -81,7 +85,16 @@ struct Kernels {
   // Starts component `a`: writes the vector for the operator to u. False if S is zero.
   bool (*propose)(const Recurrence& state, Index a, double* u);
   // Finishes component `a` from the operator's answer h.
-  Step (*absorb)(const Recurrence& state, Index a, const double* h);
+  Absorbed (*absorb)(const Recurrence& state, Index a, const double* h);
+
+  // out[j] = sum_k taps[k] in[j + k].
+  void (*correlate)(const double* taps, Index width, const double* in, double* out, Index size);
+  // out = -log10(factor * in), for aligned vectors.
+  void (*negative_log10)(const double* in, double factor, double* out, Index size);
+  // How many elements equal the largest, and the smallest. NaN counts as neither.
+  Plateaus (*plateaus)(const double* x, Index size);
+  // The least squared distance from t to a column of `points`. `distances` receives them all.
+  double (*nearest)(Span points, const double* t, double* distances);
 
   // For rows [first, last) of symmetric `a`, both whole cache lines: a -= v w' + w v', then
   // y += a x. Only the 8 x 8 diagonal blocks and what lies to their right are read or written.
@@ -97,7 +110,8 @@ struct Kernels {
   void (*triangularize)(Span a);
   // The eigenvalues, falling, and eigenvectors, as rows, of a symmetric tridiagonal matrix whose
   // size is that of square `vectors`. off[i] joins i and i + 1. Null data skips the vectors.
-  void (*tridiagonal_eigen)(const double* diagonal, const double* off, double* values,
+  // False if the iteration failed.
+  bool (*tridiagonal_eigen)(const double* diagonal, const double* off, double* values,
                             Span vectors);
 };
 

@@ -30,18 +30,19 @@ void triangularize(Span a) {
       factor.matrixQR().topRows(a.cols).transpose().triangularView<Eigen::Lower>();
 }
 
-void tridiagonal_eigen(const double* diagonal, const double* off, double* values, Span vectors) {
+bool tridiagonal_eigen(const double* diagonal, const double* off, double* values, Span vectors) {
   const Index size = vectors.rows;
-  // Eigen's test for a negligible entry is strict enough only above 1, so lift the small values.
+  // Eigen's test for a negligible entry suits a matrix whose largest is 1.
   const auto entries = Eigen::VectorXd::Map(diagonal, size);
-  const double lift = 1e14 / (entries.cwiseAbs().maxCoeff() + 1e-280);
+  const double unit = 1 / (entries.cwiseAbs().maxCoeff() + 1e-280);
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
-  solver.computeFromTridiagonal(lift * entries, lift * Eigen::VectorXd::Map(off, size - 1),
+  solver.computeFromTridiagonal(unit * entries, unit * Eigen::VectorXd::Map(off, size - 1),
                                 vectors.data ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
   for (Index i = 0; i < size; ++i) {
-    values[i] = solver.eigenvalues()[size - 1 - i] / lift;
+    values[i] = solver.eigenvalues()[size - 1 - i] / unit;
     if (vectors.data) transpose_of(vectors).col(i) = solver.eigenvectors().col(size - 1 - i);
   }
+  return solver.info() == Eigen::Success;
 }
 
 }  // namespace latentfit::LF_ISA

@@ -7,6 +7,6 @@ namespace latentfit::LF_ISA {
 
 bool cholesky_panel(Span a);
 void triangularize(Span a);
-void tridiagonal_eigen(const double* diagonal, const double* off, double* values, Span vectors);
+bool tridiagonal_eigen(const double* diagonal, const double* off, double* values, Span vectors);
 
 }  // namespace latentfit::LF_ISA

@@ -139,7 +139,7 @@ inline bool propose(const Recurrence& state, Index a, double* u) {
   return true;
 }
 
-inline Step absorb(const Recurrence& state, Index a, const double* h) {
+inline Absorbed absorb(const Recurrence& state, Index a, const double* h) {
   const Index d = state.cross.cols, m = state.cross.rows, slot = a % state.rotations.rows;
   const double* u = state.rotations.row(slot);
   const auto w = padded(state.weights.row(a), d);
@@ -167,10 +167,10 @@ inline Step absorb(const Recurrence& state, Index a, const double* h) {
     q[k] = (padded(state.cross.row(k), d) * w).sum();
     covaries |= fabs(q[k]) > rounding * state.y_norms[k];
   }
-  if (!covaries) return Step::converged;
+  if (!covaries) return Absorbed::converged;
   const double surplus = tt - rounding * rounding;
   if (!(surplus > state.largest_noise * sums[3] || surplus > weighted_square(u, state.noise, d))) {
-    return Step::exhausted;
+    return Absorbed::exhausted;
   }
 
   const double inverse = 1 / tt;
@@ -180,7 +180,7 @@ inline Step absorb(const Recurrence& state, Index a, const double* h) {
     padded(state.cross.row(k), d) -= q[k] * p;
     q[k] *= inverse;
   }
-  return Step::accepted;
+  return Absorbed::accepted;
 }
 
 }  // namespace latentfit::LF_ISA

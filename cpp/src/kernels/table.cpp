@@ -4,6 +4,7 @@
 #include "kernels/normal_pass.hpp"
 #include "kernels/products.hpp"
 #include "kernels/recurrence.hpp"
+#include "kernels/spectrum.hpp"
 #include "kernels/standardize.hpp"
 #include "kernels/symmetric.hpp"
 
@@ -21,6 +22,10 @@ extern constinit const Kernels table{
     .standardize = standardize,
     .propose = propose,
     .absorb = absorb,
+    .correlate = correlate,
+    .negative_log10 = negative_log10,
+    .plateaus = plateaus,
+    .nearest = nearest,
     .symmetric_sweep = symmetric_sweep,
     .tridiagonal_product = tridiagonal_product,
     .cholesky_panel = cholesky_panel,

@@ -1,42 +1,20 @@
 #include "regression/cross_validate.hpp"
 
-#include <stdexcept>
 #include <utility>
+
+#include "support/refuse.hpp"
 
 namespace latentfit {
 namespace {
 
-// Checks the folds, and returns what the cost model needs to know of them.
 Workload survey(Method method, const Problem& problem, Index components,
                 std::span<const Fold> folds) {
-  if (folds.empty()) throw std::invalid_argument("there are no folds");
+  const FoldCounts counts = check_folds(problem.rows(), problem.data.weights, folds);
   Workload work = whole_fit(method, problem, components);
+  work.fewest_rows = counts.fewest_rows;
   work.folds = std::ssize(folds);
-  std::vector<char> left_out(std::size_t(work.rows)), predicted(left_out);
-  for (const Fold& fold : folds) {
-    const auto refuse = [&](const std::string& cause) {
-      throw std::invalid_argument("fold " + std::to_string(fold.id) + " " + cause);
-    };
-    Index previous = -1;
-    double training = problem.total.count();
-    for (const Index i : fold.left_out) {
-      if (i <= previous || i >= work.rows) refuse("has a row that is repeated or out of range");
-      previous = i;
-      work.disjoint &= !std::exchange(left_out[std::size_t(i)], true);
-      training -= !problem.data.weights || problem.data.weights[i] > 0;
-    }
-    if (training < 1) refuse("leaves no rows to train on");
-    work.fewest_rows = std::min(work.fewest_rows, Index(training));
-    if (!std::ranges::includes(fold.left_out, fold.predicted) ||
-        !std::ranges::is_sorted(fold.predicted)) {
-      refuse("trains on a row that it predicts");
-    }
-    for (const Index i : fold.predicted) {
-      if (!std::exchange(predicted[std::size_t(i)], true)) continue;
-      refuse("predicts row " + std::to_string(i) + " again; each row may be predicted only once");
-    }
-    work.left_out += std::ssize(fold.left_out);
-  }
+  work.left_out = counts.left_out;
+  work.disjoint = counts.disjoint;
   return work;
 }
 
@@ -52,6 +30,42 @@ Workload plan(const Options& options, const Problem& problem, std::span<const Fo
 
 }  // namespace
 
+FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> folds) {
+  if (folds.empty()) refuse("there are no folds");
+  const Index usable = weights ? (array(weights, rows) > 0).count() : rows;
+  FoldCounts counts{usable};
+  std::vector<char> left_out(static_cast<std::size_t>(rows)), predicted(left_out);
+  for (const Fold& fold : folds) {
+    Index previous = -1, training = usable;
+    for (const Index i : fold.left_out) {
+      if (i <= previous || i >= rows)
+        refuse("fold ", fold.id, " has a row that is repeated or out of range");
+      previous = i;
+      counts.disjoint &= !std::exchange(left_out[std::size_t(i)], true);
+      training -= !weights || weights[i] > 0;
+    }
+    if (training < 1) refuse("fold ", fold.id, " leaves no rows to train on");
+    if (!std::ranges::is_sorted(fold.predicted) ||
+        !std::ranges::includes(fold.left_out, fold.predicted)) {
+      refuse("fold ", fold.id, " trains on a row that it predicts");
+    }
+    for (const Index i : fold.predicted) {
+      if (std::exchange(predicted[std::size_t(i)], true))
+        refuse("row ", i, " is predicted more than once");
+    }
+    counts.fewest_rows = std::min(counts.fewest_rows, training);
+    counts.left_out += std::ssize(fold.left_out);
+  }
+  return counts;
+}
+
+CrossValidation blank_validation(Index components, Index values, Index folds) {
+  CrossValidation result{
+      Matrix(components + 1, values), std::vector<Index>(std::size_t(folds)), {}};
+  result.predictions.stride = values;
+  return result;
+}
+
 Validator::Validator(const Data& data, const Options& options, std::span<const Fold> folds,
                      Index repeats)
     : data_(data),
@@ -66,10 +80,8 @@ CrossValidation Validator::run(const Source& y) const {
 }
 
 CrossValidation Validator::run(const Problem& problem, const Data& data) const {
-  CrossValidation result{Matrix(work_.components + 1, work_.rows * work_.responses),
-                         std::vector<Index>(runner_.folds().size()),
-                         {}};
-  result.predictions.stride = result.predictions.cols;
+  CrossValidation result =
+      blank_validation(work_.components, work_.rows * work_.responses, work_.folds);
   Index predicted = 0;
   for (const Fold& fold : runner_.folds()) predicted += std::ssize(fold.predicted);
   if (predicted < work_.rows) array(result.predictions) = std::numeric_limits<double>::quiet_NaN();

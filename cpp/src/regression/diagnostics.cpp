@@ -8,38 +8,56 @@
 namespace latentfit {
 namespace {
 
-// Writes rows of z in the model's standardised units. A constant column counts for nothing.
-void standardize(const Columns& columns, const Source& z, Span out) {
-  load(z.shifted(columns.values.row(Columns::kMean)), z.rows, 0, out);
-  const Row factor =
-      (columns[Columns::kDeviation] > 0).select(columns[Columns::kDivisor].inverse(), 0.0);
-  for (Index i = 0; i < out.rows; ++i) {
-    array(out, i) = (array(out, i) - columns[Columns::kMeanResidue]) * factor;
+// A constant column counts for nothing.
+Row factors_of(const Columns& columns) {
+  return (columns[Columns::kDeviation] > 0).select(columns[Columns::kDivisor].inverse(), 0.0);
+}
+
+void standardize(const Columns& columns, const Row& factors, Span rows) {
+  for (Index i = 0; i < rows.rows; ++i) {
+    array(rows, i) =
+        (array(rows, i) - columns[Columns::kMean] - columns[Columns::kMeanResidue]) * factors;
   }
 }
 
 }  // namespace
+
+Projector::Projector(const Model& model)
+    : model_(model),
+      factors_(factors_of(model.x)),
+      whitening_(array(model.score_squares, 0).rsqrt()) {}
+
+void Projector::apply(Span rows, Span scores, double* leverage, double* distance) const {
+  standardize(model_.x, factors_, rows);
+  if (scores.cols > 0) {
+    kernels().multiply(source(rows), source(model_.rotations).transposed(), scores, Write::assign);
+    kernels().multiply(source(scores), source(model_.loadings), rows, Write::subtract);
+  }
+  for (Index i = 0; i < rows.rows; ++i) {
+    leverage[i] = (array(scores, i) * whitening_).square().sum();
+    distance[i] = kernels().weighted_square(rows.row(i), nullptr, rows.cols);
+  }
+}
+
+Matrix Projector::whiten(Span scores) const {
+  Matrix whitened(scores.rows, scores.cols);
+  for (Index a = 0; a < scores.rows; ++a) array(whitened, a) = array(scores, a) * whitening_[a];
+  return whitened;
+}
 
 XDiagnostics diagnose_x(const Model& model, const Source& x, bool with_residuals) {
   const Index n = x.rows, p = model.x.size(), count = model.components();
   if (x.cols != p) throw std::invalid_argument("X does not have the model's columns");
   XDiagnostics result{Matrix(n, count), Matrix(1, n), Matrix(1, n),
                       with_residuals ? Matrix(n, p) : Matrix()};
+  const Projector projector(model);
   const Index step = std::clamp<Index>(kBlock / p / kLine * kLine, kLine, 512);
   parallel_ranges(n, step, double(n * p) * double(2 * count + 8), [&](Index first, Index size) {
     const Matrix buffer(with_residuals ? 0 : size, p);
     const Span block = with_residuals ? result.residuals.row_range(first, size) : Span(buffer);
-    const Span scores = result.scores.row_range(first, size);
-    standardize(model.x, x.row_range(first, size), block);
-    if (count > 0) {
-      multiply(source(block), source(model.rotations).transposed(), scores);
-      multiply(source(scores), source(model.loadings), block, Write::subtract);
-    }
-    for (Index i = 0; i < size; ++i) {
-      result.leverage(0, first + i) =
-          (array(scores, i).square() / array(model.score_squares, 0)).sum();
-      result.distance(0, first + i) = kernels().weighted_square(block.row(i), nullptr, p);
-    }
+    load(x, n, first, block);
+    projector.apply(block, result.scores.row_range(first, size), result.leverage.data + first,
+                    result.distance.data + first);
   });
   return result;
 }
@@ -48,7 +66,8 @@ YDiagnostics diagnose_y(const Model& model, const Source& y) {
   const Index n = model.scores.cols, m = model.y.size(), count = model.components();
   if (y.rows != n || y.cols != m) throw std::invalid_argument("y is not the model's training y");
   YDiagnostics result{Matrix(n, m), Matrix(n, m), Matrix(1, n)};
-  standardize(model.y, y, result.residuals);
+  load(y, n, 0, result.residuals);
+  standardize(model.y, factors_of(model.y), result.residuals);
   if (count > 0) {
     kernels().multiply(source(model.scores).transposed(), source(model.y_loadings),
                        result.residuals, Write::subtract);
@@ -56,8 +75,10 @@ YDiagnostics diagnose_y(const Model& model, const Source& y) {
   auto residuals = array(result.residuals);
   const Row mean_square = residuals.square().colwise().sum() / double(n - count - 1);
   const Matrix leverage = model.leverage();
-  // With no degrees of freedom left, the residuals are rounding and have no scale.
-  const double defined = n - count > 1 ? 1 : std::numeric_limits<double>::quiet_NaN();
+  // The residuals of an exact fit are rounding, and have no scale.
+  const Row spread = model.y[Columns::kDeviation] / model.y[Columns::kDivisor];
+  const Row defined = (mean_square > 1e-22 * spread.square() && mean_square.isFinite())
+                          .select(Row::Ones(m), std::nan(""));
   for (Index i = 0; i < n; ++i) {
     result.distance(0, i) = residuals.row(i).square().sum();
     array(result.studentized, i) =

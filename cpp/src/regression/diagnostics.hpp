@@ -5,6 +5,26 @@
 
 namespace latentfit {
 
+// Splits rows of X into scores and residuals, on this thread and without allocating. It reads the
+// model in place.
+class Projector {
+ public:
+  explicit Projector(const Model& model);
+
+  // Replaces `rows` by their residuals in standardised units, and writes their scores (rows x A),
+  // leverages, and the residuals' squared lengths.
+  void apply(Span rows, Span scores, double* leverage, double* distance) const;
+
+  // Per component, the factor that makes the calibration scores' length 1.
+  const Row& whitening() const { return whitening_; }
+  // Of A x n scores.
+  Matrix whiten(Span scores) const;
+
+ private:
+  const Model& model_;
+  Row factors_, whitening_;
+};
+
 struct XDiagnostics {
   Matrix scores;     // n x A
   Matrix leverage;   // 1 x n: t'(T'T)^-1 t

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "support/distributions.hpp"
+
 namespace latentfit {
 
 Errors pooled_errors(const Source& predictions, const Source& y, const double* weights) {
@@ -46,6 +48,31 @@ Errors pooled_errors(const Source& predictions, const Source& y, const double* w
   }
   if (!array(errors.total_squares).allFinite()) require_finite(y, "y");
   return errors;
+}
+
+Row equal_shares(const Errors& errors) {
+  const auto total = array(errors.total_squares, 0);
+  const Row spread = (total > 0).select(total, array(errors.squares, 0));
+  return (spread > 0).select(spread.inverse(), 0.0);
+}
+
+Index choose_components(const Errors& errors, Rule rule, const Row& shares) {
+  const auto press = [&](Index a) { return (array(errors.squares, a) * shares).sum(); };
+  Index best = 1;
+  for (Index a = 2; a < errors.squares.rows; ++a) {
+    if (press(a) < press(best)) best = a;
+  }
+  if (rule == Rule::minimum) return best;
+  const double n = double(errors.rows);
+  const double ratio = rule == Rule::f_test ? f_quantile(0.25, n, n) : 1;
+  for (Index a = 1; a < best; ++a) {
+    const double scatter =
+        press(a) - (array(errors.sums, a).square() * shares).sum() / errors.weight;
+    const double allowance =
+        rule == Rule::f_test ? 0 : std::sqrt(std::max(scatter, 0.0) / std::max(n - 1, 1.0));
+    if (std::sqrt(press(a)) - allowance <= std::sqrt(ratio * press(best))) return a;
+  }
+  return best;
 }
 
 }  // namespace latentfit

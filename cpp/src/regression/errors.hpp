@@ -1,4 +1,4 @@
-// Pooled errors of predictions for every component count.
+// Pooled errors of predictions for every component count, and the choice of a count.
 #pragma once
 
 #include "regression/problem.hpp"
@@ -17,5 +17,15 @@ struct Errors {
 // `predictions` has a plain row per count, laid out as y is in row-major order. `weights` may be
 // null.
 Errors pooled_errors(const Source& predictions, const Source& y, const double* weights);
+
+// These numbers are in the C interface.
+enum class Rule { minimum, one_standard_error, f_test };
+
+// Per response, the factor that makes its squared errors relative to its variance; 0 if it is
+// constant. Row 0 of the errors is that of no components.
+Row equal_shares(const Errors& errors);
+
+// A count from 1, judged by the responses' errors times their shares; see docs/methods.md.
+Index choose_components(const Errors& errors, Rule rule, const Row& shares);
 
 }  // namespace latentfit

@@ -13,8 +13,11 @@ struct LinearMap {
   Matrix offset;        // 1 x k
 
   // x is n x p and out is n x k. Returns whether every result is finite; a row that holds NaN or
-  // infinity never gives finite results. One row of contiguous doubles allocates nothing.
+  // infinity never gives finite results.
   bool apply(const Source& x, Span out) const;
+
+  // The same for one row of contiguous doubles, on this thread and without allocating.
+  bool apply_one(const Source& x, double* out) const;
 
   // The constant term of the same map when x is not centred.
   double intercept(Index k) const {

@@ -37,6 +37,16 @@ struct Model {
 
   Index components() const { return weights.rows; }
 
+  // Calls visit(name, matrix) for each of the above. The names are in saved models.
+  template <class Visit>
+  void for_each_matrix(const Visit& visit) {
+    visit_all(*this, visit);
+  }
+  template <class Visit>
+  void for_each_matrix(const Visit& visit) const {
+    visit_all(*this, visit);
+  }
+
   // Throws std::invalid_argument unless the shapes agree with each other.
   void check() const;
 
@@ -53,6 +63,20 @@ struct Model {
   // response (A x m).
   Matrix x_explained() const;
   Matrix y_explained() const;
+
+ private:
+  template <class Self, class Visit>
+  static void visit_all(Self& model, const Visit& visit) {
+    visit("x_columns", model.x.values);
+    visit("y_columns", model.y.values);
+    visit("weights", model.weights);
+    visit("rotations", model.rotations);
+    visit("loadings", model.loadings);
+    visit("y_loadings", model.y_loadings);
+    visit("scores", model.scores);
+    visit("score_squares", model.score_squares);
+    visit("row_weights", model.row_weights);
+  }
 };
 
 }  // namespace latentfit

@@ -34,7 +34,9 @@ class Shuffler {
       std::vector<Index> givers = takers;
       shuffle(givers, random);
       for (std::size_t g = 0; g < takers.size(); ++g) {
-        const Rows to = groups_[std::size_t(takers[g])], from = groups_[std::size_t(givers[g])];
+        const Rows to = groups_[std::size_t(takers[g])], giver = groups_[std::size_t(givers[g])];
+        std::vector<Index> from(giver.begin(), giver.end());
+        shuffle(from, random);
         for (std::size_t i = 0; i < to.size(); ++i)
           order[std::size_t(to[i])] = from[i % from.size()];
       }

@@ -11,7 +11,8 @@ namespace latentfit {
 // the first for the data as it is. The data has no weights.
 //
 // `groups` divides the rows, or is empty. Groups then trade their responses whole: with any other
-// group if Y is constant within each, and otherwise with groups of the same size.
+// group if Y is constant within each, and otherwise with groups of the same size, and in any
+// order within them.
 Matrix permuted_press(const Data& data, const Options& options, std::span<const Fold> folds,
                       std::span<const Rows> groups, Index permutations, std::uint64_t seed);
 

@@ -49,15 +49,15 @@ void PlsComponents::propose(double* u) {
 
 void PlsComponents::absorb(const double* h, double rounding) {
   if (!running_) return;
-  const Step step = kernels().absorb(state_, count, h);
+  const Absorbed step = kernels().absorb(state_, count, h);
   rounding += rotation_.rounding * per_component_(kRotationSquares, count);
   per_component_(kRounding, count) = rounding;
   // A Gram matrix cannot tell the end of the rank from a component that it has lost.
-  if (step == Step::exhausted && rounding > 0) reliable_ = false;
+  if (step == Absorbed::exhausted && rounding > 0) reliable_ = false;
   // Beside very heavy rows, what the light ones hold looks like rounding.
-  if (step != Step::accepted && problem_.has_uneven_weights) reliable_ = false;
-  count += step == Step::accepted;
-  running_ = step == Step::accepted && count < limit_;
+  if (step != Absorbed::accepted && problem_.has_uneven_weights) reliable_ = false;
+  count += step == Absorbed::accepted;
+  running_ = step == Absorbed::accepted && count < limit_;
 }
 
 void PlsComponents::observe(Span raw_scores) {

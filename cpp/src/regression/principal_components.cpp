@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 namespace latentfit {
@@ -112,10 +113,16 @@ void PrincipalComponents::extend(double alpha, double rounding) {
 // Chooses between going on, starting another sequence, probing, and finishing.
 void PrincipalComponents::decide(bool broke_down, bool exhausted) {
   if (probe_from_ > 0) {
-    if (!broke_down && size() < probe_from_ + probe_from_ / 4 + 3) return;
+    if (!broke_down && (size() < probe_from_ + probe_from_ / 6 + 3 || size() % 3 != 0)) return;
     const double weakest = converged_.values(0, limit_ - 1);
-    const bool missed =
-        size() > probe_from_ && solve(probe_from_, false).values(0, 0) > weakest * (1 + 1e-9);
+    bool missed = false;
+    if (const Index length = size() - probe_from_; length > 0) {
+      const Ritz probe = solve(probe_from_, true);
+      const double margin = weakest * (1 + 1e-9) - probe.values(0, 0);
+      missed = margin < 0;
+      // Go on until the probe's largest value has settled, well short of the weakest wanted one.
+      if (!missed && std::abs(beta_.back() * probe.vectors(0, length - 1)) > 0.01 * margin) return;
+    }
     for (auto* values : {&alpha_, &beta_, &rounding_}) values->resize(std::size_t(probe_from_));
     probe_from_ = 0;
     if (!missed) return finish();
@@ -153,8 +160,10 @@ PrincipalComponents::Ritz PrincipalComponents::solve(Index first, bool with_vect
   Ritz ritz{Matrix(1, size() - first),
             with_vectors ? Matrix(size() - first, size() - first) : Matrix()};
   ritz.vectors.rows = size() - first;
-  kernels().tridiagonal_eigen(alpha_.data() + first, beta_.data() + first, ritz.values.data,
-                              ritz.vectors);
+  if (!kernels().tridiagonal_eigen(alpha_.data() + first, beta_.data() + first, ritz.values.data,
+                                   ritz.vectors)) {
+    throw std::runtime_error("the eigenvalues of X'X did not converge");
+  }
   return ritz;
 }
 

@@ -1,20 +1,12 @@
 #include "regression/problem.hpp"
 
 #include <cmath>
-#include <sstream>
-#include <stdexcept>
 
 #include "linalg/sample.hpp"
+#include "support/refuse.hpp"
 
 namespace latentfit {
 namespace {
-
-template <class... Parts>
-[[noreturn]] void refuse(const Parts&... parts) {
-  std::ostringstream message;
-  (message << ... << parts);
-  throw std::invalid_argument(message.str());
-}
 
 void check_shapes(const Data& data) {
   if (data.x.rows != data.y.rows) {

@@ -1,0 +1,4 @@
+# Gives latentfit::latentfit (shared) and latentfit::static.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/targets.cmake")
