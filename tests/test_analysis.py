@@ -335,9 +335,43 @@ def test_what_the_plots_show(sheet):
         "103"
     ]
     for plot, count in ((analysis.plot.scores, 18), (analysis.plot.weights, 32)):
-        ax = plot((1, 2, 4), Figure().add_subplot(projection="3d"))
+        ax = plot(Figure().add_subplot(projection="3d"), (1, 2, 4))
         assert sum(len(line.get_data_3d()[2]) for line in ax.lines) == count
     with pytest.raises(ValueError, match="from 1 to 4"):
-        analysis.plot.scores((1, 5))
+        analysis.plot.scores(components=(1, 5))
     with pytest.raises(ValueError, match="within 1 to 30"):
         analysis.plot.coefficients(last_x=31)
+
+
+def test_a_response_named_like_a_statistic_is_shown_as_it_is(sheet):
+    analysis = lf.analyze("f1:f3", "p", data=sheet.assign(p=-100 * sheet["f1"] + sheet["f9"]))
+    (table,) = (t for t in analysis.report().sections[-1].items if "original units" in t.title)
+    assert float(table.cells().rows[1][1]) == pytest.approx(
+        analysis.coefficients.iloc[1, 0], rel=1e-5
+    )
+
+
+def test_batches_of_unequal_size_can_be_tested_and_too_few_cannot():
+    X, Y = spectra(36, 20)
+    assert (
+        lf.analyze(X, Y, 8, groups=np.repeat(range(8), range(1, 9))).model_test["p"].iloc[0] < 0.01
+    )
+    assert "cannot be tested" in lf.analyze(X, Y, 8, permutations=10).summary()
+
+
+def test_terms_never_change_the_model_silently(sheet):
+    numeric = sheet.drop(columns=["batch", "tryptophan"])
+    for arguments, options, message in [
+        (("f1:tyrosine", "log(tyrosine)"), {"data": sheet}, "both a response and a predictor"),
+        ((numeric, "tyrosine"), {"select": "f1 > 0"}, "may or may not be a predictor"),
+        (("f1:f9", "tyrosine"), {"data": sheet, "select": "f1"}, "must be a condition"),
+        (("f1:f9", "tyrosine"), {"data": sheet, "select": "f1 != '1'"}, "numbers with text"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            lf.analyze(*arguments, **options)
+
+
+def test_conditions_on_missing_values_and_dates(sheet):
+    sheet = sheet.assign(q=np.nan, day=pd.date_range("2020-01-01", periods=33))
+    for select in ("first(18) OR q > 1", "day < '2020-01-19'", "NOT (last(15) and f1 == f1)"):
+        assert analyze_sheet(sheet, select=select).counts["training"] == 18

@@ -3,6 +3,7 @@ import itertools
 import latentfit as lf
 import numpy as np
 import pytest
+import scipy.linalg
 from numpy.testing import assert_allclose
 from oracle import error_in_sd
 from synthetic import spectra
@@ -146,3 +147,15 @@ def test_r_pcr(reference, name):
         assert_close(result.press, expected["press"], 3e-11)
         if "pred" in expected:
             assert_close(result.predictions, expected["pred"], 3e-11)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_symmetric_data(seed):
+    rng = np.random.default_rng(seed)
+    blocks = np.kron(np.eye(2 + seed % 3), rng.normal(size=(15, 8)))
+    distance = np.minimum(np.arange(200), 200 - np.arange(200))
+    ring = scipy.linalg.circulant(np.exp(-(distance**2) / rng.uniform(5, 60)))
+    for X in (np.vstack([blocks, -blocks]), ring):
+        count = int(rng.integers(1, 11))
+        expected = np.linalg.svd(X - X.mean(axis=0), compute_uv=False)[:count] ** 2 / (len(X) - 1)
+        assert_allclose(lf.PCA(count).fit(X).explained_variance_, expected)

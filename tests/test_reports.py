@@ -24,7 +24,9 @@ class Awkward(reports.Reportable):
             NAMES[1], lambda ax: ax.set_xlabel(style.literal("".join(NAMES), 99))
         )
         sections = [
-            reports.Section(NAMES[1], [NAMES[1], reports.Table(NAMES[1], FRAME, NAMES[1]), figure]),
+            reports.Section(
+                NAMES[1], [NAMES[1], reports.Table(NAMES[1], FRAME, NAMES[1], {}, ["p"]), figure]
+            ),
             reports.Section("More", [reports.Table("Long", FRAME, max_rows=2)], detail=True),
         ]
         return reports.Report(NAMES[1], NAMES[1], NAMES, sections)

@@ -5,33 +5,67 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core, _threadpoolctl, datasets
 from ._estimator import FitWarning
-from .config import get_num_threads, set_num_threads, show_config
+from .calibration import Calibration, load
+from .config import get_include, get_library_dir, get_num_threads, set_num_threads, show_config
 from .folds import Blocks, EveryKth, Interleaved
 from .pca import PCA, PCR
 from .pls import PLS
+from .preprocessing import (
+    EMSC,
+    MSC,
+    SNV,
+    Absorbance,
+    AsLS,
+    Detrend,
+    GapSegment,
+    Normalize,
+    Ranges,
+    Resample,
+    SavitzkyGolay,
+)
+from .splitting import duplex, kennard_stone
 from .validation import CrossValidation, cross_validate
 
 if TYPE_CHECKING:
     from .analysis import analyze
+    from .calibration.building import calibrate
     from .composites import compare_composites, composite_regression
 
 __version__ = _core.version
 
 __all__ = [
+    "EMSC",
+    "MSC",
     "PCA",
     "PCR",
     "PLS",
+    "SNV",
+    "Absorbance",
+    "AsLS",
     "Blocks",
+    "Calibration",
     "CrossValidation",
+    "Detrend",
     "EveryKth",
     "FitWarning",
+    "GapSegment",
     "Interleaved",
+    "Normalize",
+    "Ranges",
+    "Resample",
+    "SavitzkyGolay",
     "analyze",
+    "calibrate",
     "compare_composites",
     "composite_regression",
     "cross_validate",
     "datasets",
+    "duplex",
+    "get_include",
+    "get_library_dir",
     "get_num_threads",
+    "kennard_stone",
+    "load",
     "set_num_threads",
     "show_config",
 ]
@@ -39,6 +73,7 @@ __all__ = [
 # These need pandas or SciPy, and so are imported on first use.
 _LAZY = {
     "analyze": "analysis",
+    "calibrate": "calibration.building",
     "compare_composites": "composites",
     "composite_regression": "composites",
 }

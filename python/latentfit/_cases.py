@@ -14,6 +14,9 @@ from ._expressions import Columns
 from ._labels import listing
 from ._training import Training
 
+# For these arguments, a list holds a value for each row and not column names.
+_PER_ROW = ("select", "groups")
+
 
 @dataclass(frozen=True)
 class Cases:
@@ -42,27 +45,51 @@ def resolve(data: Any, X: Any, **others: Any) -> tuple[Any, dict[str, Any]]:
     They are looked up in `data`. Without it they are looked up in X, whose remaining columns are
     then the predictors. Other values pass through.
     """
-    named = [key for key, value in others.items() if _is_named(value, key)]
-    if data is None and not named and not _is_named(X, "X"):
+    named = [key for key, value in others.items() if _is_named(value, key, data)]
+    if data is None and not named and not _is_named(X, "X", data):
         return X, others
     if data is None and not hasattr(type(X), "columns"):
         raise ValueError("column names and expressions need a data frame: pass it as data=")
-    columns = Columns(X if data is None else data)
+    columns, used = Columns(X if data is None else data), {}
     for key in named:
-        lookup = columns.column if key in ("select", "groups") else columns.table
-        others[key] = lookup(others[key])
+        term, columns.used = others[key], set()
+        others[key] = columns.column(term) if key in _PER_ROW else columns.table(term)
+        used[key] = set(columns.used)
+        if key == "select" and not others[key].dropna().isin([0, 1]).all():
+            raise ValueError(f"select must be a condition, or a column of 0 and 1; got {term!r}")
     if data is None or X is None:
-        return columns.others(), others
-    is_terms = not hasattr(type(X), "columns") and np.ndim(X) < 2
-    return columns.table(X) if is_terms else X, others
+        return _remaining(columns.frame, used), others
+    if not hasattr(type(X), "columns") and np.ndim(X) < 2:
+        X = columns.table(X)
+    for key in {"y", "Y"} & set(used):
+        # A response may be worked out from several predictors, but it may not be one of them.
+        sources = columns.frame.columns[sorted(used[key])]
+        if len(sources) <= others[key].shape[1] and (
+            both := [n for n in sources if n in getattr(X, "columns", ())]
+        ):
+            raise ValueError(f"{listing(both)} is both a response and a predictor")
+    return X, others
 
 
-def _is_named(value: Any, key: str) -> bool:
-    if isinstance(value, str):
+def _remaining(frame: pd.DataFrame, used: dict[str, set[int]]) -> pd.DataFrame:
+    responses = used.get("y", used.get("Y", set()))
+    for j in used.get("select", set()) - responses:
+        if frame.dtypes.iloc[j].kind in "iuf":
+            raise ValueError(
+                f"select uses {frame.columns[j]!r}, which may or may not be a predictor. "
+                "Name the predictors in X, and pass the frame as data=."
+            )
+    taken = set().union(*used.values())
+    return frame.iloc[:, [j for j in range(frame.shape[1]) if j not in taken]]
+
+
+def _is_named(value: Any, key: str, data: Any) -> bool:
+    if isinstance(value, str) or (data is not None and isinstance(value, (int, float))):
         return True
-    # For these two, a list of strings is a label for each row.
-    is_list = isinstance(value, (list, tuple, pd.Index)) and key not in ("select", "groups")
-    return is_list and any(isinstance(term, str) for term in value)
+    if not isinstance(value, (list, tuple, pd.Index)) or key in _PER_ROW or len(value) == 0:
+        return False
+    is_short = data is not None and np.ndim(value) == 1 and len(value) != len(data)
+    return is_short or any(isinstance(term, str) for term in value)
 
 
 def make_cases(data: Training, select: Any = None) -> Cases:
@@ -88,6 +115,8 @@ def make_cases(data: Training, select: Any = None) -> Cases:
         y_names.to_flat_index().rename("response"),
         *map(np.flatnonzero, parts),
     )
+    if len(cases.dropped) == n and (empty := x_names[np.isnan(data.x).all(axis=0)].tolist()):
+        raise ValueError(f"X has no values in column {listing(empty)}")
     if len(cases.training) < 3:
         raise ValueError(
             f"at least 3 training rows are needed, got {len(cases.training)}: of {n} rows, "
@@ -112,6 +141,10 @@ def _selection(select: Any, data: Training, labels: pd.Index[Any]) -> NDArray[np
     n = len(labels)
     if select is None or isinstance(select, slice):
         mask = np.zeros(n, dtype=bool)
+        if select and not all(
+            isinstance(end, (int, type(None))) for end in (select.start, select.stop)
+        ):
+            select = labels.slice_indexer(select.start, select.stop, select.step)
         mask[select or slice(None)] = True
         return mask
     if isinstance(select, pd.Series) and len(select) == n:

@@ -29,7 +29,6 @@ class Estimator:
     _parameters: ClassVar[tuple[str, ...]]
 
     n_features_in_: int
-    n_components_: int
     feature_names_in_: NDArray[np.object_]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -66,8 +65,7 @@ class Estimator:
                 raise ValueError(
                     f"input_features should have length equal to {self.n_features_in_}"
                 )
-        prefix = type(self).__name__.lower()
-        return np.array([f"{prefix}{a}" for a in range(self.n_components_)], dtype=object)
+        return np.array(self._output_names(), dtype=object)
 
     def set_fit_request(self: _Self, *, sample_weight: bool | str | None) -> _Self:
         """Say whether scikit-learn's metadata routing passes weights to ``fit``."""
@@ -101,6 +99,15 @@ class Estimator:
         getattr(routing, method).add_request(param="sample_weight", alias=alias)
         self._metadata_request: Any = routing
         return self
+
+    def _output_names(self) -> list[str]:
+        raise NotImplementedError
+
+    def _set_names(self, attribute: str, names: Any) -> None:
+        if names is None:
+            self.__dict__.pop(attribute, None)
+        else:
+            self.__dict__[attribute] = names
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import ast
 import difflib
-import functools
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -21,7 +21,9 @@ import simpleeval
 from ._labels import column_key, listing
 
 _LONGEST = 2000
-_PIECES = re.compile(r"""`([^`]*)`|("[^"]*"|'[^']*')|(\^)|(&+|\|+)|(<>)|(?<![<>=!])=(?!=)""")
+_PIECES = re.compile(
+    r"""`([^`]*)`|("[^"]*"|'[^']*')|(\^)|(&+|\|+|\b(?i:and|or|not|in)\b)|(<>)|(?<![<>=!])=(?!=)"""
+)
 
 
 def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,10 +41,11 @@ _FUNCTIONS = {
 _ARITHMETIC: dict[type, Any] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide,
     ast.Pow: np.power, ast.Mod: np.mod, ast.USub: np.negative, ast.UAdd: np.positive,
+    ast.Not: lambda condition: 1 - np.abs(np.sign(condition)),
 }  # fmt: skip
-_CONDITIONS: dict[type, Any] = {
+_COMPARISONS: dict[type, Any] = {
     ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
-    ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Not: np.logical_not,
+    ast.Gt: operator.gt, ast.GtE: operator.ge,
     ast.In: np.isin, ast.NotIn: lambda a, b: ~np.isin(a, b),
 }  # fmt: skip
 
@@ -79,22 +82,30 @@ class Columns:
             raise ValueError(f"{term!r} must be one column, but it is {table.shape[1]}")
         return table.iloc[:, 0]
 
-    def others(self) -> pd.DataFrame:
-        """Return the columns that no term has used."""
-        return self.frame.iloc[:, [j for j in range(self.frame.shape[1]) if j not in self.used]]
-
     def _lookup(self, term: Any) -> list[int]:
         """Return the columns that a name or range stands for; none for an expression."""
         if column_key(term) in self._positions or not isinstance(term, str):
             return [self._position(term)]
         ends = [end.strip(" `") for end in term.split(":")]
-        if len(ends) == 2 and not set("'\"(") & set(term):
-            first, last = sorted(map(self._position, ends))
-            return [self._position(name) for name in self.frame.columns[first : last + 1]]
-        return []
+        if len(ends) != 2 or set("'\"") & set(term):
+            return []
+        keys = list(map(column_key, ends))
+        if all(isinstance(key, float) for key in keys):
+            numbers = [key for key in self._positions if isinstance(key, float)]
+            if within := [key for key in numbers if min(keys) <= key <= max(keys)]:
+                return list(map(self._position, within))
+        first, last = sorted(map(self._position, ends))
+        return [self._position(name) for name in self.frame.columns[first : last + 1]]
 
     def _position(self, name: Any) -> int:
         found = self._positions.get(column_key(name), [])
+        if not found and isinstance(name, str):
+            # Python rewrites some letters of a name, such as the micro sign.
+            found = [
+                j
+                for j, own in enumerate(self.frame.columns)
+                if unicodedata.normalize("NFKC", str(own)) == name
+            ]
         if len(found) > 1:
             raise ValueError(f"the data has {len(found)} columns named {name!r}")
         if not found:
@@ -121,7 +132,7 @@ class Columns:
                 quoted[key := f"_quoted{len(quoted)}_"] = name
                 return key
             if logic:
-                return " and " if logic[0] == "&" else " or "
+                return {"&": " and ", "|": " or "}.get(logic[0], logic.lower())
             return text or ("**" if power else "!=" if unequal else "==")
 
         def column(node: ast.Name) -> Any:
@@ -129,7 +140,7 @@ class Columns:
             missing[values.isna().to_numpy()] = True
             if pd.api.types.is_numeric_dtype(values):
                 return values.to_numpy(dtype=np.float64, na_value=np.nan)
-            return values.to_numpy(dtype=object, na_value="")
+            return values.array if values.dtype.kind == "M" else values.to_numpy(dtype=object)
 
         try:
             tree = ast.parse(_PIECES.sub(translate, expression).strip(), mode="eval")
@@ -155,8 +166,7 @@ class Columns:
         if series.dtype.kind == "f" and (undefined := ~np.isfinite(result) & ~missing).any():
             rows = listing(self.frame.index[undefined].tolist())
             raise ValueError(f"{expression!r} is infinite or undefined in rows {rows}")
-        # A condition on a missing value is itself missing.
-        return series.astype(float).mask(missing) if missing.any() else series
+        return series
 
 
 class _Evaluator(simpleeval.SimpleEval):  # type: ignore[misc]
@@ -167,7 +177,7 @@ class _Evaluator(simpleeval.SimpleEval):  # type: ignore[misc]
     def __init__(self, column: Callable[[ast.Name], Any], n_rows: int) -> None:
         rows = np.arange(n_rows)
         super().__init__(
-            {kind: _numeric(function) for kind, function in _ARITHMETIC.items()} | _CONDITIONS,
+            {kind: _numeric(function) for kind, function in _ARITHMETIC.items()},
             _FUNCTIONS | {"first": lambda k: rows < k, "last": lambda k: rows >= n_rows - k},
         )
         kept: dict[Any, Any] = {
@@ -189,17 +199,35 @@ class _Evaluator(simpleeval.SimpleEval):  # type: ignore[misc]
         return self._eval_call(node)
 
     def _logic(self, node: ast.BoolOp) -> Any:
-        combine = np.logical_and if isinstance(node.op, ast.And) else np.logical_or
-        return functools.reduce(combine, map(self._eval, node.values))
+        # Conditions are 1, 0 or NaN. One that settles the answer outweighs a missing one.
+        values = np.array(np.broadcast_arrays(*map(self._eval, node.values)), dtype=np.float64)
+        return (
+            _all(values) if isinstance(node.op, ast.And) else 1 - _all(1 - np.abs(np.sign(values)))
+        )
 
     def _compare(self, node: ast.Compare) -> Any:
-        values = list(map(self._eval, [node.left, *node.comparators]))
-        result = True
+        values, results = list(map(self._eval, [node.left, *node.comparators])), []
         for kind, left, right in zip(node.ops, values, values[1:], strict=False):
-            if type(kind) not in _CONDITIONS:
+            if type(kind) not in _COMPARISONS:
                 raise SyntaxError
-            result = result & _CONDITIONS[type(kind)](left, right)
-        return result
+            if {_kind_of(left), _kind_of(right)} == {"number", "text"}:
+                raise ValueError("it compares numbers with text")
+            unknown = pd.isna(left) if isinstance(right, list) else pd.isna(left) | pd.isna(right)
+            left, right = (
+                np.where(pd.isna(v), "", v) if getattr(v, "dtype", "") == "O" else v
+                for v in (left, right)
+            )
+            results.append(np.where(unknown, np.nan, _COMPARISONS[type(kind)](left, right)))
+        return _all(np.array(np.broadcast_arrays(*results)))
+
+
+def _all(conditions: Any) -> Any:
+    return np.where((conditions == 0).any(axis=0), 0.0, np.abs(np.sign(conditions)).min(axis=0))
+
+
+def _kind_of(value: Any) -> str:
+    kind = value.dtype.kind if hasattr(value, "dtype") else np.asarray(value).dtype.kind
+    return "number" if kind in "biuf" else "date" if kind == "M" else "text"
 
 
 def as_pandas(frame: Any) -> pd.DataFrame:

@@ -90,16 +90,32 @@ def in_row_order(values: Any, labels: Any, name: str) -> Any:
     )
 
 
-def with_labels(error: ValueError, rows: Any, **columns: Sequence[Any] | None) -> ValueError:
-    """Add the row's and column's labels to an engine error that names a cell of X or y."""
-    cell = re.match(r"(X|y) contains .* at row (\d+), column (\d+)", str(error))
+def with_labels(error: ValueError, rows: Any, renumber: Any = None, **columns: Any) -> ValueError:
+    """Add labels to an engine error that names a row of X or y, and perhaps a column.
+
+    `renumber` gives the user's position of each row that the engine saw.
+    """
+    cell = re.match(r"(X|y) .*? at row (\d+)(?:, column (\d+))?", str(error))
     if cell:
-        names = columns.get(cell[1])
-        known = [] if rows is None else [f"row {listing([rows[int(cell[2])]])}"]
+        text, row, names = str(error), int(cell[2]), columns.get(cell[1]) if cell[3] else None
+        if renumber is not None:
+            text = f"{text[: cell.start(2)]}{renumber[row]}{text[cell.end(2) :]}"
+        known = [] if rows is None else [f"row {listing([rows[row]])}"]
         known += [] if names is None else [f"column {listing([names[int(cell[3])]])}"]
-        if known:
-            error.args = (f"{error}; by label, that is {', '.join(known)}",)
+        error.args = (f"{text}; by label, that is {', '.join(known)}" if known else text,)
     return error
+
+
+def response_number(names: Sequence[Any], response: Any) -> int:
+    """Return the position of a response that is given by name or by number, or is the only one."""
+    if response is None and len(names) == 1:
+        return 0
+    if isinstance(response, (str, int, float, tuple, np.generic)):
+        if response in names:
+            return names.index(response)
+        if response in range(len(names)):
+            return int(response)  # type: ignore[arg-type]
+    raise ValueError(f"there is no response {response!r}; there are {listing(names)}")
 
 
 def listing(names: Sequence[Any], most: int = 5) -> str:

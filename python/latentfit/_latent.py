@@ -28,6 +28,7 @@ class LatentModel(Estimator):
     _parameters = ("n_components", "scale")
     _principal: ClassVar[bool] = False  # principal components in place of PLS
 
+    n_components_: int
     n_components: Any
     scale: Any
     _model: _core.Model
@@ -132,11 +133,8 @@ class LatentModel(Estimator):
     def _training_scores(self, X: Any) -> Any:
         return self._as_output(np.array(self.x_scores_, order="C"), X)
 
-    def _set_names(self, attribute: str, names: Any) -> None:
-        if names is None:
-            self.__dict__.pop(attribute, None)
-        else:
-            self.__dict__[attribute] = names
+    def _output_names(self) -> list[str]:
+        return [f"{type(self).__name__.lower()}{a}" for a in range(self.n_components_)]
 
     def _array(self, name: str) -> Floats:
         self._require_fitted()

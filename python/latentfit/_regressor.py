@@ -103,7 +103,8 @@ class LatentRegressor(LatentModel):
             data.y = data.y if order is None else data.y[:, order]
         if predicted.size != data.y.size:
             raise ValueError(f"y has shape {data.y.shape}, but predictions have {predicted.shape}")
-        press, _, total, _, _ = _core.pooled_errors(predicted.reshape(1, -1), data.y, data.weights)
+        errors = _core.pooled_errors(predicted.reshape(1, -1), data.y, data.weights)
+        press, total = errors.squares, errors.total_squares
         # As in scikit-learn, a constant response scores 1 if it is met exactly, and otherwise 0.
         return float(np.mean(1 - np.divide(press, total, out=np.sign(press), where=total > 0)))
 
@@ -167,6 +168,15 @@ class LatentRegressor(LatentModel):
         super().__setstate__(state)
         if self.__sklearn_is_fitted__():
             self._predictor = self._model.predictor(self._asked)
+
+    def _with(self: _Self, model: _core.Model, data: Training) -> _Self:
+        """Take on a model that the engine has fitted to this data."""
+        self._model, self._predictor = model, model.predictor(model.components)
+        self._asked = self.n_components_ = model.components
+        self.n_features_in_, self._flat = data.x.shape[1], data.y.ndim == 1
+        self._set_names("feature_names_in_", data.x_names)
+        self._set_names("response_names_", data.y_names)
+        return self
 
     def _predictor_for(self, n_components: int | None) -> _core.LinearMap:
         count = self._count(n_components)

@@ -26,7 +26,7 @@ def _register(threadpoolctl: ModuleType) -> None:
     class Controller(threadpoolctl.LibController):  # type: ignore[name-defined, misc]
         user_api = internal_api = "latentfit"
         filename_prefixes = ("_core.",)
-        check_symbols = ("lf_num_threads",)
+        check_symbols = ("latentfit_python_threads",)
 
         def get_num_threads(self) -> int:
             return _core.num_threads()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import platform
 
 import numpy as np
@@ -27,6 +28,16 @@ def set_num_threads(count: int | None) -> None:
     if count is not None and as_count(count, "the thread count") > _core.max_threads:
         raise ValueError(f"the thread count must be at most {_core.max_threads}, got {count}")
     _core.set_num_threads(count or 0)
+
+
+def get_include() -> str:
+    """Return the folder that holds ``latentfit.h`` and ``latentfit.hpp``."""
+    return os.path.join(os.path.dirname(_core.__file__), "include")
+
+
+def get_library_dir() -> str:
+    """Return the folder that holds the C library, with its ``cmake`` and ``pkgconfig`` folders."""
+    return os.path.join(os.path.dirname(_core.__file__), "lib")
 
 
 def show_config() -> None:

@@ -45,7 +45,7 @@ class _Scheme:
     def _folds(self, n_rows: int, groups: Any) -> Folds:
         if groups is None:
             return _from_numbers(self._assign(n_rows, "rows"))
-        units = _number(groups, "groups")
+        units = number_labels(groups, "groups")
         return _from_numbers(self._assign(int(units.max()) + 1, "groups")[units])
 
     def _assign(self, count: int, units: str) -> Indices:
@@ -152,7 +152,7 @@ def make_folds(cv: Any, data: Training, groups: Any) -> Folds:
     elif isinstance(cv, Iterator) or (isinstance(cv, (list, tuple)) and cv and _is_pair(cv[0])):
         folds = _from_pairs(cv, n_rows)
     else:
-        folds = _from_numbers(_number(per_row(cv, data, "cv"), "cv"))
+        folds = _from_numbers(number_labels(per_row(cv, data, "cv"), "cv"))
     if groups is not None:
         _require_whole_groups(folds, groups)
     return folds
@@ -177,7 +177,7 @@ def group_members(groups: Any) -> Lists:
     """Return the rows of each group; no lists for None."""
     if groups is None:
         return np.zeros(0, np.intp), np.zeros(1, np.intp)
-    return _from_numbers(_number(groups, "groups")).left_out
+    return _from_numbers(number_labels(groups, "groups")).left_out
 
 
 def _is_pair(value: Any) -> bool:
@@ -193,7 +193,7 @@ def per_row(values: Any, data: Training, name: str) -> Any:
     return labels
 
 
-def _number(values: Any, name: str) -> Indices:
+def number_labels(values: Any, name: str) -> Indices:
     """Number the labels in order of first appearance."""
     numbers: dict[Any, int] = {}
     result = [numbers.setdefault(label, len(numbers)) for label in np.asarray(values).tolist()]
@@ -247,7 +247,7 @@ def _joined(lists: list[Indices]) -> Lists:
 
 
 def _require_whole_groups(folds: Folds, groups: Any) -> None:
-    units = _number(groups, "groups")
+    units = number_labels(groups, "groups")
     sizes = np.bincount(units)
     left_out, predicted = (np.split(rows, starts[1:-1]) for rows, starts in folds)
     for fold, (without, tested) in enumerate(zip(left_out, predicted, strict=True)):

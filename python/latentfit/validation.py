@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -11,15 +11,14 @@ import numpy as np
 from . import _core
 from ._arrays import Floats, Indices
 from ._estimator import FitWarning
-from ._labels import listing
+from ._labels import listing, response_number
 from ._pipeline import predict_pipeline_folds
 from ._training import Training
 from .folds import make_folds
 
 Rule = Literal["min", "one-se", "f-test"]
 
-# Haaland and Thomas accept a count unless its PRESS is worse than the best at this level.
-_F_TEST_LEVEL = 0.25
+RULES = ("min", "one-se", "f-test")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,14 +49,21 @@ class CrossValidation:
     fold_components: Indices
     n_predicted: int
     response_names: list[Any]
-    _error_sums: Floats = field(kw_only=True)
-    _total_squares: Floats = field(kw_only=True)
-    _weight: float = field(kw_only=True)
+    _errors: _core.Errors
+
+    @classmethod
+    def of(cls, predictions: Floats, held: Indices, data: Training, names: Any) -> CrossValidation:
+        """Pool the engine's predictions, whose first row is for no components."""
+        errors = _core.pooled_errors(predictions, data.y, data.weights)
+        press = errors.squares
+        by_row = predictions[1:].reshape(len(press) - 1, -1, press.shape[1])
+        names = list(range(press.shape[1]) if names is None else names)
+        return cls(by_row, press[1:], press[0], held, errors.rows, names, errors)
 
     @property
     def rmsecv(self) -> Floats:
         """(n_components, n_responses): sqrt(PRESS / n)."""
-        return np.sqrt(self.press / self._weight)
+        return np.sqrt(self.press / self._errors.weight)
 
     @property
     def q2(self) -> Floats:
@@ -65,7 +71,8 @@ class CrossValidation:
 
         NaN for a response that is constant on those rows.
         """
-        return 1 - self.press / np.where(self._total_squares > 0, self._total_squares, np.nan)
+        total = self._errors.total_squares
+        return 1 - self.press / np.where(total > 0, total, np.nan)
 
     def select(self, rule: Rule = "one-se", response: Any = None) -> int:
         """Choose a component count, of at least 1.
@@ -79,38 +86,16 @@ class CrossValidation:
         response : name or number, optional
             By default all responses count equally, each relative to its variance.
         """
-        shares = self._shares(response)
-        press, n = self.press @ shares, self.n_predicted
-        best = int(np.argmin(press))
-        if rule == "min":
-            good = press <= press[best]
-        elif rule == "one-se":
-            scatter = np.maximum(press - self._error_sums**2 @ shares / self._weight, 0)
-            good = np.sqrt(press) - np.sqrt(scatter / max(n - 1, 1)) <= np.sqrt(press[best])
-        elif rule == "f-test":
-            from scipy.special import fdtri
-
-            good = press <= press[best] * fdtri(n, n, 1 - _F_TEST_LEVEL)
-        else:
+        if rule not in RULES:
             raise ValueError(f"rule must be 'min', 'one-se' or 'f-test', got {rule!r}")
-        return int(np.argmax(good)) + 1
+        number = -1 if response is None else response_number(self.response_names, response)
+        return self._errors.choose(RULES.index(rule), number)
 
     def __repr__(self) -> str:
         return (
             f"CrossValidation({len(self.fold_components)} folds, {self.n_predicted} rows, "
             f"1 to {len(self.press)} components, select() = {self.select()})"
         )
-
-    def _shares(self, response: Any) -> Floats:
-        names = self.response_names
-        if response is None:
-            totals = np.where(self._total_squares > 0, self._total_squares, self.press0)
-            return 1 / np.where(totals > 0, totals, np.inf)
-        if response not in names and response not in range(len(names)):
-            raise ValueError(f"there is no response {response!r}; there are {listing(names)}")
-        shares = np.zeros(len(names))
-        shares[names.index(response) if response in names else response] = 1
-        return shares
 
 
 def cross_validate(
@@ -159,21 +144,9 @@ def validate_quietly(
             predictions, components = model._predict_folds(data, folds)
         else:
             predictions, components = predict_pipeline_folds(model, X, data, folds)
-        press, sums, totals, weight, rows = _core.pooled_errors(predictions, data.y, data.weights)
+        return CrossValidation.of(predictions, components, data, data.y_names)
     except ValueError as error:
         raise data.explained(error) from None
-    count, responses = len(press) - 1, press.shape[1]
-    return CrossValidation(
-        predictions[1:].reshape(count, -1, responses),
-        press[1:],
-        press[0],
-        components,
-        rows,
-        list(range(responses) if data.y_names is None else data.y_names),
-        _error_sums=sums[1:],
-        _total_squares=totals[0],
-        _weight=weight,
-    )
 
 
 def _warn_of_shortfall(result: CrossValidation, explicit_count: bool) -> None:

@@ -104,7 +104,7 @@ class AnalysisPlots:
         style.guide(ax, 1, "--")
         return ax
 
-    def scores(self, components: Sequence[int] = (1, 2), ax: Axes | None = None) -> Axes:
+    def scores(self, ax: Axes | None = None, components: Sequence[int] = (1, 2)) -> Axes:
         """The training rows' scores on two or three components."""
         ax, columns = self._space(components, ax, "Score")
         analysis = self._analysis
@@ -113,7 +113,7 @@ class AnalysisPlots:
         _scatter(ax, list(values), analysis.scores.index, unusual, "High leverage")
         return ax
 
-    def weights(self, components: Sequence[int] = (1, 2), ax: Axes | None = None) -> Axes:
+    def weights(self, ax: Axes | None = None, components: Sequence[int] = (1, 2)) -> Axes:
         """The variables' weights and the responses' loadings on two or three components."""
         ax, columns = self._space(components, ax, "Weight")
         weights, loadings = self._analysis.weights, self._analysis.y_loadings
@@ -124,15 +124,16 @@ class AnalysisPlots:
         # Responses are named first, then variables from all round, the farthest first.
         farthest = np.argsort(-(x**2).sum(axis=0))[:: max(1, x.shape[1] // 100)]
         order = np.concatenate([np.arange(len(loadings)), len(loadings) + farthest])
-        names = [*loadings.index, *weights.index]
+        axis = self._variables.axis
+        names = [*loadings.index, *(weights.index if axis is None else (f"{v:.5g}" for v in axis))]
         style.label_points(ax, list(np.hstack([y, x])), names, order, most=len(loadings) + 12)
         return ax
 
-    def observed_vs_predicted(self, response: Any = 0, ax: Axes | None = None) -> Axes:
+    def observed_vs_predicted(self, ax: Axes | None = None, response: Any = 0) -> Axes:
         """Observed against predicted values, for the training and test rows."""
         return self._by_prediction("observed", response, ax)
 
-    def residuals(self, response: Any = 0, ax: Axes | None = None) -> Axes:
+    def residuals(self, ax: Axes | None = None, response: Any = 0) -> Axes:
         """Residuals against predicted values, for the training and test rows."""
         return self._by_prediction("residual", response, ax)
 
@@ -199,7 +200,8 @@ class AnalysisPlots:
 
     def _by_row(self, values: Any, label: str, limit: float | None, ax: Axes | None) -> Axes:
         ax, rows = style.axes(ax), self._analysis.leverages.index
-        limit = float(values.mean() + 3 * values.std()) if limit is None else limit
+        # The floor keeps rounding from being labelled when nothing is left to explain.
+        limit = max(values.mean() + 3 * values.std(), 1e-20) if limit is None else limit
         numbered = rows.dtype.kind in "iu"
         style.guide(ax, limit, "--")
         ax.set(xlabel="Row" if numbered else "Row, in order", ylabel=label)

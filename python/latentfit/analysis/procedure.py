@@ -76,11 +76,7 @@ def analyze(
     model = PLS(n_components, scale).fit(cases.x_of(rows), cases.y[rows])
     if model.n_components_ == 0:
         raise ValueError("there is nothing to analyse: X or Y is constant, or they do not covary")
-    model.n_components = model.n_components_
-    if inputs.x_names is not None:
-        model.feature_names_in_ = inputs.x_names
-    if inputs.y_names is not None:
-        model.response_names_ = inputs.y_names
+    model = PLS(model.n_components_, scale)._with(model._model, inputs)
     return Analysis(cases, model, _validate(validation, model, cases, inputs, groups), options)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ..reports import Figure, Report, Section, Table, counted, format_number, format_p, in_words
 from .significance import FOLDS
@@ -28,7 +29,7 @@ _HEADERS = {
     "residual": "Residual", "standardized_residual": "Standardised residual",
     "leverage": "Leverage",
 }  # fmt: skip
-_table = partial(Table, headers=_HEADERS)
+_table = partial(Table, headers=_HEADERS, p_columns=("p",))
 
 
 def analysis_report(analysis: Analysis) -> Report:
@@ -53,7 +54,10 @@ def findings(analysis: Analysis) -> list[str]:
         found.append(f"The other {len(names) - _MOST_RESPONSES} responses are in the tables.")
     if (suggested := analysis.suggested_components) is not None:
         fitted = analysis.n_components
+        gains = np.diff(analysis.comparison["prediction_r2_percent"], prepend=0)
         advice = "That is the most tried, so more may do better."
+        if gains[-1] < 0.1:
+            advice = "The last adds under 0.1 points, so fewer would serve."
         if suggested < fitted:
             advice = f"The model here has {fitted}; consider refitting with {suggested}."
         elif fitted >= min(len(analysis.cases.x_names), len(analysis.cases.training) - 2):
@@ -73,6 +77,8 @@ def _verdict(analysis: Analysis, k: int) -> str:
     evidence = f"(permutation p {format_p(p, relation=True)})"
     if np.isnan(p):
         text = f"The model for {name} was not tested against chance."
+    elif analysis.model_test["smallest_p"].iloc[k] > _LEVEL:
+        text = f"The model for {name} cannot be tested: there are too few groups or permutations."
     elif p <= _LEVEL:
         text = f"X predicts {name} better than chance {evidence}."
     else:
@@ -101,17 +107,19 @@ def _unusual(analysis: Analysis) -> str:
     sizes = (
         analysis.results("standardized_y_residuals")["standardized_y_residuals"].abs().max(axis=1)
     )
-    far = sizes[sizes.to_numpy() > 3].sort_values(ascending=False).index.tolist()
+    # In a large set, chance alone puts some rows past 3.
+    limit = max(3, int(np.ceil(-ndtri(0.5 / len(sizes)))))
+    far = sizes[sizes.to_numpy() > limit].sort_values(ascending=False).index.tolist()
     parts = [
         f"{counted(len(rows), 'row')} {what} ({in_words(rows)})"
         for rows, what in (
             (high, "with high leverage"),
-            (far, "with a standardised residual above 3"),
+            (far, f"with a standardised residual above {limit}"),
         )
         if rows
     ]
     if not parts:
-        return "No training row has high leverage or a standardised residual above 3."
+        return f"No training row has high leverage or a standardised residual above {limit}."
     return f"Worth checking: {'; '.join(parts)}."
 
 
@@ -138,12 +146,14 @@ def sections(analysis: Analysis) -> list[Section]:
     fit: list[Any] = []
     for name in names:
         fit.append(
-            Figure(f"Observed and predicted {name}", partial(plot.observed_vs_predicted, name))
+            Figure(
+                f"Observed and predicted {name}", partial(plot.observed_vs_predicted, response=name)
+            )
         )
-        fit.append(Figure(f"Residuals of {name}", partial(plot.residuals, name)))
+        fit.append(Figure(f"Residuals of {name}", partial(plot.residuals, response=name)))
     maps = [
-        Figure("Scores", lambda ax: plot.scores(ax=ax)),
-        Figure("Weights and Y loadings", lambda ax: plot.weights(ax=ax)),
+        Figure("Scores", plot.scores),
+        Figure("Weights and Y loadings", plot.weights),
     ]
     variables = [
         Figure("Training data", plot.spectra, size=_WIDE),
@@ -164,7 +174,7 @@ def sections(analysis: Analysis) -> list[Section]:
         Section("Significance", _significance_items(analysis)),
         Section("Unusual rows", _unusual_items(analysis, names)),
         Section("Variables", variables),
-        Section("Model and predictions", _detail_items(analysis, names), detail=True),
+        Section("Model and predictions", _detail_items(analysis), detail=True),
     ]
 
 
@@ -195,7 +205,7 @@ def _significance_items(analysis: Analysis) -> list[Any]:
     )
     test = _table(
         "Permutation test of the model",
-        analysis.model_test,
+        analysis.model_test.drop(columns="smallest_p"),
         f"p is the share of random orders of Y, the real one included, whose lowest {FOLDS}-fold "
         "cross-validated error is as low as the real one's. The findings rest on this test.",
         max_rows=100,
@@ -230,25 +240,26 @@ def _unusual_items(analysis: Analysis, names: list[Any]) -> list[Any]:
     ]
 
 
-def _detail_items(analysis: Analysis, names: list[Any]) -> list[Any]:
-    short = partial(
-        _table, max_rows=31 if len(analysis.cases.x_names) <= 30 else 10, max_columns=10
-    )
+def _detail_items(analysis: Analysis) -> list[Any]:
+    short = partial(Table, max_rows=31 if len(analysis.cases.x_names) <= 30 else 10, max_columns=10)
     items = [
         short(
             "Coefficients in original units",
             analysis.coefficients,
-            "save_results and the analysis's tables hold every row.",
+            "save_results(path, 'coefficients') writes every row.",
             digits=6,
         ),
         short("Standardised coefficients", analysis.standardized_coefficients),
         short("Weights, by component", analysis.weights, digits=3),
         _table("Y loadings, by component", analysis.y_loadings, max_columns=10, digits=3),
     ]
-    if len(analysis.cases.no_response) > 0:
-        predicted = {
-            name: analysis.predictions(name, "missing")["predicted"].array for name in names
-        }
-        table = pd.DataFrame(predicted, analysis.cases.labels[analysis.cases.no_response])
-        items.insert(0, Table("Predictions for rows without a response", table, max_rows=100))
+    predicted = analysis.results("predicted")["predicted"]
+    cases = analysis.cases
+    for title, rows in (
+        ("the test set", cases.test),
+        ("rows without a response", cases.no_response),
+    ):
+        if len(rows) > 0:
+            table = predicted.iloc[rows - np.searchsorted(cases.dropped, rows)]
+            items.insert(0, Table(f"Predictions for {title}", table, max_rows=50))
     return items

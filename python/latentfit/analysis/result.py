@@ -16,7 +16,7 @@ from .. import _core
 from .._arrays import Floats, Indices
 from .._cases import Cases
 from .._files import PathLike
-from .._labels import listing
+from .._labels import listing, response_number
 from .._regressor import LatentRegressor
 from ..reports import Report, Reportable, save_tables
 from ..validation import CrossValidation
@@ -40,6 +40,14 @@ RESULTS = (
     "y_loadings",
     "x_loadings",
     "scores",
+)
+_OTHER_RESULTS = (
+    "coefficients",
+    "standardized_coefficients",
+    "vip",
+    "anova",
+    "by_component",
+    "comparison",
 )
 
 
@@ -114,15 +122,20 @@ class Analysis(Reportable):
 
     @cached_property
     def model_test(self) -> pd.DataFrame:
-        """By response: the p value of a permutation test of the cross-validated error."""
-        options, p = self.options, np.full(self._y.shape[1], np.nan)
+        """By response: p of a permutation test of the cross-validated error, and the smallest
+        that it could have been.
+        """
+        options, p = self.options, np.full((2, self._y.shape[1]), np.nan)
         if options.permutations > 0:
             x = self.cases.x_of(self.cases.training)
             settings = self.model._settings()
             p = permutation_p(
                 x, self._y, settings, options.groups, options.permutations, options.seed
             )
-        return pd.DataFrame({"permutations": options.permutations, "p": p}, self.cases.y_names)
+        return pd.DataFrame(
+            {"permutations": options.permutations, "p": p[0], "smallest_p": p[1]},
+            self.cases.y_names,
+        )
 
     @cached_property
     def by_component(self) -> pd.DataFrame:
@@ -260,11 +273,15 @@ class Analysis(Reportable):
         """Return the twelve results that can be saved, or those named, as DataFrames.
 
         They are predicted, y_residuals, standardized_y_residuals, press_residuals, x_residuals,
-        leverages, y_distance, x_distance, weights, y_loadings, x_loadings and scores.
+        leverages, y_distance, x_distance, weights, y_loadings, x_loadings and scores. The tables
+        coefficients, standardized_coefficients, vip, anova, by_component and comparison may be
+        named too.
         """
         names = [items] if isinstance(items, str) else list(items)
-        if unknown := [name for name in names if name not in RESULTS]:
-            raise ValueError(f"there is no result {listing(unknown)}; choose from {RESULTS}")
+        if unknown := [name for name in names if name not in RESULTS + _OTHER_RESULTS]:
+            raise ValueError(
+                f"there is no result {listing(unknown)}; choose from {RESULTS + _OTHER_RESULTS}"
+            )
         return {name: self._result(name) for name in names}
 
     def save_results(self, path: PathLike, items: str | Iterable[str] = RESULTS) -> list[Path]:
@@ -276,12 +293,7 @@ class Analysis(Reportable):
 
     def response_number(self, response: Any) -> int:
         """Return the position of a response that is given by name or by number."""
-        names = self.cases.y_names.tolist()
-        if response is None and len(names) == 1:
-            return 0
-        if response in names or response in range(len(names)):
-            return int(names.index(response) if response in names else response)
-        raise ValueError(f"response must be one of {listing(names)}, got {response!r}")
+        return response_number(self.cases.y_names.tolist(), response)
 
     def __repr__(self) -> str:
         responses = listing(self.cases.y_names.tolist())

@@ -18,15 +18,19 @@ FOLDS = 5
 def permutation_p(
     x: Any, y: Floats, settings: Settings, groups: Any, permutations: int, seed: int
 ) -> Floats:
-    """Return a p value per response. The statistic is the lowest PRESS over component counts."""
+    """Return the p values, and the smallest that they could have been, per response.
+
+    The statistic is the lowest PRESS over component counts.
+    """
     members = group_members(groups)
     units = len(x) if groups is None else len(members[1]) - 1
     if units < 2:
-        return np.full(y.shape[1], np.nan)
+        return np.ones((2, y.shape[1]))
     folds = Interleaved(min(FOLDS, units))._folds(len(x), groups)
     press = _core.permuted_press(
         x, y, settings, folds.left_out, members, permutations, seed, Progress
     )
     lowest = press.reshape(len(press), -1, y.shape[1]).min(axis=1)
     # An order that ties with the real one but for rounding counts against it.
-    return np.asarray((lowest <= lowest[0] * (1 + 1e-9)).mean(axis=0))
+    ties = np.abs(lowest - lowest[0]) <= 1e-9 * lowest[0]
+    return np.asarray(np.mean([ties | (lowest < lowest[0]), ties], axis=1))

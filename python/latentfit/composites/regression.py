@@ -90,7 +90,7 @@ class _Study:
         X, given = resolve(data, X, y=y, covariates=covariates)
         inputs = Training(X, given["y"])
         fixed, names = np.zeros((len(inputs.x), 0)), None
-        if covariates is not None:
+        if covariates is not None and np.size(covariates) > 0:
             matched = inputs.matched(given["covariates"], "covariates")
             fixed, names = as_numbers(matched, "covariates"), column_names(matched)
             if fixed.ndim not in (1, 2) or len(fixed) != len(inputs.x):
@@ -158,6 +158,7 @@ class _Study:
         scores = arrays["scores"][:available].T
         names = [f"Component {a + 1}" for a in range(available)]
         table, fit, used = self._solve(scores, names, y, choose)
+        available = len(fit)
         if shared is None and self.permutations > 0:
             settings = make_settings(available, self.scale, False)
             t = _core.permuted_t(
@@ -188,6 +189,9 @@ class _Study:
         if len(names) > self.room:
             raise _Unidentified(f"{len(names) + fixed} terms need more than the {n} complete rows")
         dependent, used, estimates, squares = _core.least_squares(self.covariates, terms, y, choose)
+        if choose and dependent > fixed:
+            # The covariates hold all that is left of the predictors, so the count stops here.
+            return self._solve(terms[:, : dependent - fixed], names[: dependent - fixed], y, choose)
         labels = ["Intercept", *self.covariate_names, *names]
         if dependent >= 0:
             raise _Unidentified(

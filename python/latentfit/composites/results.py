@@ -18,7 +18,7 @@ _HEADERS = {
     "x_percent": "% of X", "x_cumulative_percent": "Cumulative % of X", "r2": "R²",
     "adjusted_r2": "Adjusted R²", "sigma": "Residual sd", "df_residual": "Residual df",
 }  # fmt: skip
-_table = partial(Table, headers=_HEADERS, max_rows=200)
+_table = partial(Table, headers=_HEADERS, p_columns=("p", "permutation_p"), max_rows=200)
 
 
 @dataclass(frozen=True)
@@ -101,9 +101,13 @@ class CompositeRegression(Reportable):
                 text += f"holding {share:.1f}% of the predictors' variance"
             if self.method == "pls" and column == "p":
                 found.append(f"{text}. Without permutations, the composites have no valid test.")
+            elif self.method == "pls":
+                # The composites test one hypothesis, so the first speaks for them all.
+                verdict = "The" if p.iloc[0] <= _LEVEL else "There is no evidence that the"
+                evidence = f"permutation p {format_p(p.iloc[0], relation=True)} for Component 1"
+                found.append(f"{text}. {verdict} predictors are associated with it ({evidence}).")
             else:
-                test = " by permutation" if self.method == "pls" else ""
-                found.append(f"{text}. Significant at 5%{test}: {in_words(shown) or 'none'}.")
+                found.append(f"{text}. Significant at 5%, each alone: {in_words(shown) or 'none'}.")
         return found
 
     def _section(self) -> Section:
@@ -141,9 +145,11 @@ class CompositeComparison(Reportable):
     @property
     def coefficients(self) -> pd.DataFrame:
         """By response and term; the outer column is the method."""
-        return pd.concat(
+        table = pd.concat(
             {fit.method: fit.coefficients for fit in self._fits}, axis=1, names=["method"]
         )
+        responses = self.pls.fit.index.get_indexer(table.index.get_level_values(0))
+        return table.iloc[responses.argsort(kind="stable")]
 
     @property
     def loadings(self) -> pd.DataFrame:
@@ -161,8 +167,20 @@ class CompositeComparison(Reportable):
         findings = [finding for fit in self._fits for finding in fit._findings()]
         if self.ols is None:
             findings.insert(0, f"Least squares is left out: {self.reason}.")
+        columns: list[Any] = [
+            column for column in self.coefficients.columns.tolist() if column[1] not in ("se", "t")
+        ]
+        tests = [column for column in columns if column[1] != "beta"]
+        names = {
+            column: f"{column[0].upper()} {_HEADERS.get(column[1], column[1])}"
+            for column in columns
+        }
+        coefficients = Table(
+            "Coefficients", self.coefficients[columns], "", _HEADERS | names, tests, 200
+        )
         side_by_side = Section(
-            "Side by side", [_table("Fit", self.fit), _table("Loadings", self.loadings)]
+            "Side by side",
+            [coefficients, _table("Fit", self.fit), _table("Loadings", self.loadings)],
         )
         title = f"Least squares, PLS and PCA for {in_words(self.pls.fit.index.tolist())}"
         return Report(

@@ -36,7 +36,11 @@ def axes(ax: Axes | None, three_d: bool = False) -> Axes:
 def literal(name: Any, longest: int = 40) -> str:
     """Return a name from the data in a form that matplotlib shows as it is."""
     text = f"{name:.10g}" if isinstance(name, float) else str(name)
-    text = text if len(text) <= longest else text[: longest - 1] + "…"
+    text = (
+        text
+        if len(text) <= longest
+        else f"{text[: longest // 3]}…{text[-(longest - longest // 3 - 1) :]}"
+    )
     text = "".join(c if c.isprintable() else " " for c in text).replace("$", r"\$")
     # A legend skips labels that begin with an underscore.
     return f" {text}" if text.startswith("_") else text

@@ -34,7 +34,7 @@ class VariableAxis:
             return self.axis[part]
         positions = np.arange(len(self.names), dtype=np.float64)[part]
         ticks = positions if len(positions) <= _MOST_BARS else positions[:: len(positions) // 8]
-        labels = [style.literal(self.names[int(j)], 14) for j in ticks]
+        labels = [style.literal(self.names[int(j)], 20) for j in ticks]
         crowded = sum(map(len, labels)) > 45
         ax.set_xticks(
             ticks, labels, rotation=60 if crowded else 0, ha="right" if crowded else "center"
@@ -51,6 +51,7 @@ class VariableAxis:
                 width = 0.8 / count
                 ax.bar(positions + (k + 0.5) * width - 0.4, values, width, **look)
             else:
+                look["marker"] = "o" if len(positions) == 1 else ""
                 ax.plot(
                     *_broken(positions, values.to_numpy()),
                     linewidth=1 if len(positions) < 1500 else 0.5,

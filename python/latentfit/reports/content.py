@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -64,14 +64,15 @@ class Cells(NamedTuple):
 class Table:
     """A titled DataFrame, of which a report shows the first `max_rows` and `max_columns`.
 
-    Columns named "p", or whose names end in " p" or "_p", are shown as p values. `headers` gives
-    columns the names that a reader sees.
+    `headers` gives columns the names that a reader sees, and `p_columns` are shown as p values.
+    Leave both out where the columns are named by the user.
     """
 
     title: str
     frame: pd.DataFrame
     note: str = ""
     headers: dict[Any, str] = field(default_factory=dict)
+    p_columns: Collection[Any] = ()
     max_rows: int = 60
     max_columns: int = 12
     digits: int = 4
@@ -89,7 +90,7 @@ class Table:
         is_text = [True] * len(labels)
         for name, values in frame.items():
             numeric = values.dtype.kind in "iuf"
-            if numeric and (name == "p" or str(name).endswith((" p", "_p"))):
+            if name in self.p_columns:
                 columns.append([format_p(value) for value in values])
             else:
                 columns.append([format_number(value, self.digits) for value in values.tolist()])
@@ -124,6 +125,10 @@ class Figure:
     draw: Callable[[Any], object]
     note: str = ""
     size: tuple[float, float] = (4.6, 3.3)
+
+
+class Listing(str):
+    """Text whose lines and spaces are kept, such as a recipe."""
 
 
 @dataclass(frozen=True)

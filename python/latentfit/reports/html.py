@@ -10,7 +10,7 @@ from html import escape
 from importlib.resources import files
 
 from .. import _core
-from .content import Figure, Report, Section, Table
+from .content import Figure, Listing, Report, Section, Table
 
 _NO_PLOTS = "The plots are left out, because they need matplotlib: pip install matplotlib"
 
@@ -58,6 +58,8 @@ def _body(report: Report, sections: list[Section], with_figures: bool) -> str:
 
 
 def _item(item: str | Table | Figure) -> str:
+    if isinstance(item, Listing):
+        return f"<pre>{escape(item)}</pre>"
     if isinstance(item, str):
         return f"<p>{escape(item)}</p>"
     return _table(item) if isinstance(item, Table) else _figure(item)

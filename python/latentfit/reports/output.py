@@ -14,13 +14,13 @@ from .text import report_text
 class Summary(str):
     """Text that shows as itself at a prompt, and as tables in a notebook."""
 
-    report: Report
+    html: str
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return report_fragment(self.report)
+        return self.html
 
 
 class Reportable(ABC):
@@ -34,7 +34,7 @@ class Reportable(ABC):
         """Return the findings and the main tables as text."""
         report = self.report()
         summary = Summary(report_text(report))
-        summary.report = report
+        summary.html = report_fragment(report)
         return summary
 
     def to_html(self, path: PathLike) -> Path:

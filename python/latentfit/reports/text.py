@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 
-from .content import Report, Table
+from .content import Listing, Report, Table
 
 _WIDTH = 96
 
@@ -14,7 +14,7 @@ def report_text(report: Report) -> str:
     blocks.append("\n".join(_wrap(finding, "* ") for finding in report.findings))
     for section in report.sections:
         items = [
-            table_text(item) if isinstance(item, Table) else _wrap(item)
+            table_text(item) if isinstance(item, Table) else _paragraph(item)
             for item in section.items
             if isinstance(item, (str, Table))
         ]
@@ -36,6 +36,12 @@ def table_text(table: Table) -> str:
     ]
     body = lines if cells.rows else ["None."]
     return "\n".join(filter(None, [_printable(table.title), *body, _wrap(cells.note)]))
+
+
+def _paragraph(text: str) -> str:
+    return (
+        "\n".join(map(_printable, text.splitlines())) if isinstance(text, Listing) else _wrap(text)
+    )
 
 
 def _wrap(text: str, bullet: str = "") -> str:

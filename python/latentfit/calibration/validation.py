@@ -1,0 +1,246 @@
+"""A calibration against the reference values of an independent set."""
+
+from __future__ import annotations
+
+from datetime import datetime, timezone
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc, stdtr
+
+from .._arrays import Floats, as_numbers
+from .._cases import complete_rows
+from .._labels import column_names, column_order, in_row_order, response_number
+from ..plots import style
+from ..reports import (
+    Figure,
+    Report,
+    Reportable,
+    Section,
+    Table,
+    counted,
+    format_number,
+    format_p,
+    in_words,
+)
+from ..spectra import Spectra
+from .assessment import Assessment
+from .building import responses_of, with_record
+from .model import Calibration
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_HEADERS = {
+    "response": "Response", "rmsep": "RMSEP", "sep": "SEP", "bias": "Bias", "slope": "Slope",
+    "intercept": "Intercept", "r2": "R²", "rpd": "RPD", "rer": "RER", "coverage": "Coverage",
+    "bias_p": "Bias p", "slope_p": "Slope p", "sep_p": "SEP p", "status": "Status",
+    "reasons": "Reasons", "t2": "T²", "q": "Q", "sample": "Sample",
+}  # fmt: skip
+
+
+def pair_up(calibration: Calibration, X: Any, y: Any, axis: Any) -> tuple[Assessment, Floats]:
+    """Return the assessment of X, and the reference values in its order of rows and responses."""
+    assessment, names = calibration.assess(X, axis), calibration.response_names
+    if isinstance(X, Spectra):
+        y = responses_of(X, names if y is None else y)
+    elif isinstance(y, str) or y is None:
+        y = X[names if y is None else y] if hasattr(type(X), "columns") else None
+    elif hasattr(type(X), "iloc"):
+        y = in_row_order(y, X.index, "y")
+    given: Any = column_names(y)
+    if hasattr(type(y), "columns") and max(len(given), len(names)) > 1:
+        order = column_order(names, [str(name) for name in given], "y")
+        y = y if order is None else getattr(y, "iloc", y)[:, order]
+    reference = as_numbers(y, "y").astype(np.float64)
+    if reference.size != len(assessment) * len(names) or reference.shape[:1] != (len(assessment),):
+        raise ValueError(
+            f"y must have shape {(len(assessment), len(names))}, got {reference.shape}"
+        )
+    reference = reference.reshape(len(assessment), -1)
+    complete_rows(reference, "y", range(len(reference)), names)
+    return assessment, reference
+
+
+class Validation(Reportable):
+    """The result of `Calibration.validate`. Errors are predicted less reference.
+
+    Attributes
+    ----------
+    statistics : DataFrame
+        By response: n, rmsep, sep, bias, slope and intercept (of reference on predicted), r2, rpd,
+        rer and the intervals' coverage.
+    tests : DataFrame
+        By response: bias_p, slope_p and sep_p, and whether each passed.
+    assessment : Assessment
+    reference : ndarray of shape (n_samples, n_responses)
+    """
+
+    def __init__(
+        self,
+        calibration: Calibration,
+        assessment: Assessment,
+        reference: Floats,
+        significance: float,
+    ) -> None:
+        if not 0 < significance < 1:
+            raise ValueError(f"significance must lie between 0 and 1, got {significance}")
+        self.calibration, self.assessment, self.reference = calibration, assessment, reference
+        self.significance = significance
+        self._labels = assessment.to_frame().index
+        index = pd.Index(calibration.response_names, name="response")
+        table = pd.DataFrame([self._measure(k) for k in range(len(index))], index)
+        p_values = ["bias_p", "slope_p", "sep_p"]
+        self.statistics, self.tests = table.drop(columns=p_values), table[p_values].copy()
+        for name in ("bias", "slope", "sep"):
+            self.tests[f"{name}_passed"] = ~(self.tests[f"{name}_p"] < significance)
+
+    def corrected(self, slope: bool = False) -> Calibration:
+        """Return a new calibration without this set's bias, or with its slope corrected too."""
+        table, calibration = self.statistics, self.calibration
+        factor = np.array(table["slope"]) if slope else np.ones(len(table))
+        shift = np.array(table["intercept"] if slope else -table["bias"])
+        entry = {
+            "date": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "samples": int(table["n"].max()),
+            "slope": factor.tolist(),
+            "bias": shift.tolist(),
+        }
+        record = calibration.record | {
+            "corrections": [*calibration.record.get("corrections", []), entry]
+        }
+        return Calibration(with_record(calibration._native, record, {}, factor, shift))
+
+    def plot(self, ax: Axes | None = None, response: Any = 0, *, errors: bool = False) -> Axes:
+        """Draw reference against predicted values; or else the `errors`, with their interval."""
+        ax, k = style.axes(ax), response_number(self.calibration.response_names, response)
+        rows, value, lower, upper = self._usable(k)
+        name, reference = style.literal(self.calibration.response_names[k]), self.reference[rows, k]
+        flagged, heights = self.assessment.outlier[rows], value - reference if errors else reference
+        if errors:
+            half = float(np.median(upper - lower)) / 2
+            ax.axhspan(
+                -half, half, color=style.SKY, alpha=0.2, linewidth=0, label="Typical interval"
+            )
+            style.guide(ax, 0)
+        else:
+            ax.axline((value[0], value[0]), slope=1, color=style.GREY, linewidth=0.8, zorder=1)
+        style.points(ax, value[~flagged], heights[~flagged], label="Spectra")
+        if flagged.any():
+            style.points(
+                ax,
+                value[flagged],
+                heights[flagged],
+                label="Outliers",
+                color=style.VERMILION,
+                marker="D",
+            )
+        ax.set(
+            xlabel=f"Predicted {name}",
+            ylabel="Predicted less reference" if errors else f"Reference {name}",
+        )
+        style.legend(ax)
+        missed = np.flatnonzero(flagged | (reference < lower) | (reference > upper))
+        order = missed[np.argsort(-np.abs(value - reference)[missed])]
+        style.label_points(ax, [value, heights], self._labels[rows], order)
+        return ax
+
+    def report(self) -> Report:
+        names, assessment = self.calibration.response_names, self.assessment
+        figures = [
+            Figure(f"{title} {name}", partial(self.plot, response=name, errors=errors))
+            for name in names[:12]
+            for title, errors in (("Reference and predicted", False), ("Errors of", True))
+        ]
+        note = (
+            f"A test fails if p < {self.significance:g}. Bias is tested against 0, the slope "
+            "against 1, and SEP against the calibration's RMSECV."
+        )
+        p_values = ("bias_p", "slope_p", "sep_p")
+        tables = [
+            Table("Statistics", self.statistics, "Errors are predicted less reference.", _HEADERS),
+            Table("Tests", self.tests[list(p_values)], note, _HEADERS, p_values),
+        ]
+        flagged = assessment.to_frame().iloc[assessment.status != "ok", -6:-2].rename_axis("sample")
+        sections = [
+            Section("Accuracy", [*figures, *tables]),
+            Section("Flagged spectra", [Table("Status other than ok", flagged, headers=_HEADERS)]),
+        ]
+        created = self.calibration.metadata.get("created", "on an unknown date")
+        subtitle = f"{counted(len(assessment), 'row')}; the model was made {created}."
+        return Report(f"Validation of {in_words(names)}", subtitle, self._findings(), sections)
+
+    def __repr__(self) -> str:
+        return self.statistics.to_string()
+
+    def _usable(self, k: int) -> tuple[Any, Floats, Floats, Floats]:
+        assessment = self.assessment
+        value, lower, upper = (
+            part.reshape(len(assessment), -1)[:, k]
+            for part in (assessment.value, assessment.lower, assessment.upper)
+        )
+        rows = np.flatnonzero(np.isfinite(value + self.reference[:, k]))
+        return rows, value[rows], lower[rows], upper[rows]
+
+    def _measure(self, k: int) -> dict[str, float]:
+        calibration = self.calibration
+        rows, value, lower, upper = self._usable(k)
+        reference, v = self.reference[rows, k], len(rows)
+        if v < 3:
+            name = calibration.response_names[k]
+            raise ValueError(
+                f"3 rows with a value and a reference for {name!r} are needed, got {v}"
+            )
+        errors, spread = value - reference, value.var(ddof=1)
+        bias, sep = errors.mean(), errors.std(ddof=1)
+        expected = calibration.responses.iloc[k]
+        df = max(1, calibration.n_samples - calibration.n_components - 1)
+        with np.errstate(all="ignore"):
+            slope = np.cov(value, reference)[0, 1] / spread
+            scatter = np.std(reference - slope * value, ddof=2)
+            return {
+                "n": v,
+                "rmsep": np.sqrt(np.mean(errors**2)),
+                "sep": sep,
+                "bias": bias,
+                "slope": slope,
+                "intercept": reference.mean() - slope * value.mean(),
+                "r2": 1 - np.mean(errors**2) / reference.var(),
+                "rpd": reference.std(ddof=1) / sep,
+                "rer": np.ptp(reference) / sep,
+                "coverage": np.mean((lower <= reference) & (reference <= upper)),
+                "bias_p": 2 * stdtr(v - 1, -abs(bias) * np.sqrt(v) / sep),
+                "slope_p": 2 * stdtr(v - 2, -abs(slope - 1) * np.sqrt((v - 1) * spread) / scatter),
+                "sep_p": fdtrc(v - 1, df, (sep / (expected["rmsecv"] * expected["slope"])) ** 2),
+            }
+
+    def _findings(self) -> list[str]:
+        found, calibration = [], self.calibration
+        for k, (name, row) in enumerate(self.statistics.iterrows()):
+            tests = self.tests.iloc[k]
+            faults = {
+                "bias": f"The bias of {format_number(row['bias'], 3)} is significant",
+                "slope": f"The slope of {row['slope']:.3f} differs from 1",
+                "sep": "The errors scatter more than in calibration",
+            }
+            failed = [
+                f"{text} (p {format_p(tests[f'{key}_p'], relation=True)})."
+                for key, text in faults.items()
+                if not tests[f"{key}_passed"]
+            ]
+            error = f"{format_number(row['rmsep'], 3)} {calibration.units[k]}".strip()
+            found.append(
+                f"{name}: RMSEP is {error} over {row['n']:.0f} rows, and RPD {row['rpd']:.1f}. "
+                f"The {calibration.limits.level:.0%} intervals hold {row['coverage']:.0%} "
+                "of the reference values. "
+                + (" ".join(failed) or "The bias, slope and SEP tests pass.")
+            )
+        status = self.assessment.status
+        found.append(
+            f"Outliers, which the statistics include: {(status == 'outlier').sum()}. Left out: "
+            f"{(status == 'invalid').sum()} that cannot be computed, and "
+            f"{np.isnan(self.reference).any(axis=1).sum()} without a reference value."
+        )
+        return found
