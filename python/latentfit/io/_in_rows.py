@@ -1,0 +1,149 @@
+"""Reads a table with one spectrum per row, whole or in chunks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, compress
+
+import numpy as np
+
+from ..spectra import Spectra
+from ._axis import axis_notes
+from ._cells import Cell, as_text, is_number, typed_column
+from ._errors import ReadError, check_size
+from ._header import down_column, is_summary, left_out, place
+from ._layout import InRows
+from ._sheet import Block, Selection, Sheet
+
+
+def read_in_rows(sheet: Sheet, table: InRows, stem: str) -> Iterator[Spectra]:
+    """Yield the spectra. `stem` is the id of a lone spectrum that has none."""
+    channels = set(table.channels)
+    others = [j for j in range(len(table.header)) if j not in channels]
+    selection = Selection(table.after, len(table.header), table.channels, others)
+    limit = sheet.options.chunk_values
+    held: list[Block] = []
+    skipped: list[tuple[int, Cell]] = []
+    done = count = 0
+    for block in sheet.blocks(selection):
+        block = _samples(sheet, table, others, block, skipped)
+        if limit and block.numbers and count * len(channels) >= limit:
+            yield _spectra(sheet, table, others, held, done, None, [])
+            held, done, count = [], done + count, 0
+        held.append(block)
+        count += len(block.numbers)
+        check_size(count * len(channels))
+    if not count:
+        raise ReadError(f"it holds no spectra below row {table.after}")
+    yield _spectra(sheet, table, others, held, done, stem, left_out(skipped))
+
+
+def _samples(
+    sheet: Sheet, table: InRows, others: list[int], block: Block, skipped: list[tuple[int, Cell]]
+) -> Block:
+    """Refuse bad cells, and move the rows that are not samples to `skipped`."""
+    width = len(table.header)
+    for row in block.rejects:
+        label = next(cell for cell in row.cells if cell != "")
+        remark = row.filled == 1 and not is_number(label) and row.extent <= table.channels[0] + 1
+        if (remark and width > 2) or is_summary(label) or row.cells == table.header:
+            skipped.append((row.number, label))
+        elif not sheet.fits(row, width, max(table.channels) + 1):
+            raise sheet.ragged(row, width)
+        else:
+            j = next(j for j in table.channels if sheet.notation.number(row.cells[j]) is None)
+            where = place(row.number, j, table.names[j])
+            raise ReadError(sheet.notation.complaint(row.cells[j], where))
+
+    drop = np.zeros(len(block.numbers), dtype=bool)
+    labelled = 0 if table.id is None else others.index(table.id)
+    labels = block.others[labelled] if others else [""] * len(drop)
+    for column in {0, labelled} if others else ():
+        cells = block.others[column]
+        if summaries := set(filter(is_summary, set(cells))):
+            drop |= [cell in summaries for cell in cells]
+    for i in np.flatnonzero(np.isnan(block.values[:, 0])).tolist():
+        texts = [cells[i] for cells in block.others if cells[i] != ""]
+        # Words alone on a row are a remark, unless they could be the name of a sample.
+        remark = len(texts) == 1 and " " in str(texts[0]) and len(str(texts[0])) > 15
+        drop[i] |= (remark or not texts) and np.isnan(block.values[i]).all()
+    if table.series is not None and not table.series.affix:
+        axis = table.series.values
+        title = table.header[others[labelled]] if others else ""
+        again = block.values[:, 0] == axis[0]
+        if title != "" and title in labels:
+            again |= [label == title for label in labels]
+        for i in np.flatnonzero(again).tolist():
+            if np.array_equal(block.values[i], axis):
+                drop[i] = True
+            elif labels[i] == title != "":
+                raise ReadError(
+                    f"row {block.numbers[i]} starts a second table with another axis; "
+                    "save each table in a file of its own"
+                )
+    if not drop.any():
+        return block
+    skipped += [(block.numbers[i], labels[i]) for i in np.flatnonzero(drop).tolist()]
+    keep = ~drop
+    kept = [list(compress(cells, keep)) for cells in block.others]
+    return Block(list(compress(block.numbers, keep)), block.values[keep], list(kept))
+
+
+def _spectra(
+    sheet: Sheet,
+    table: InRows,
+    others: list[int],
+    blocks: list[Block],
+    done: int,
+    stem: str | None,
+    notes: list[str],
+) -> Spectra:
+    numbers = [number for block in blocks for number in block.numbers]
+    X = np.empty((len(numbers), len(table.channels)))
+    np.concatenate([block.values for block in blocks], out=X)
+    sheet.notation.blank_codes(X)
+    lone = stem is not None and done == 0 and len(X) == 1
+    ids = [str(stem)] if lone else [str(done + i + 1) for i in range(len(X))]
+    columns, misfits, texts = {}, {}, list(table.names)
+    for k, j in enumerate(others):
+        cells, name = list(chain.from_iterable(b.others[k] for b in blocks)), table.names[j]
+        texts += set(map(str, cells))
+        if j == table.id:
+            ids = list(map(as_text, cells))
+            if blanks := [i for i, text in enumerate(ids) if not text]:
+                notes.append(
+                    f"{len(blanks)} spectra have no id, the first in row {numbers[blanks[0]]}"
+                )
+                for i in blanks:
+                    ids[i] = f"row {numbers[i]}"
+        elif table.header[j] != "" or any(cell != "" for cell in cells):
+            where = down_column(numbers, j, name)
+            columns[name], misfit = typed_column(cells, sheet.notation, where)
+            if misfit:
+                misfits[name] = misfit
+            chosen = sheet.options.channels is not None or sheet.options.meta
+            if table.series and not chosen and table.channels[0] < j < table.channels[-1]:
+                notes.append(f"column {j + 1} ({name}) lies among the channels but is not one")
+
+    series = table.series
+    axis = series.axis if series else None
+    names = [table.names[j] for j in table.channels]
+    has_header = any(cell != "" for cell in table.header)
+    found = [
+        "samples in rows",
+        f"header in row {table.after}" if has_header else "no header",
+        f"channels {names[0]} to {names[-1]}" + (" with no axis" if axis is None else ""),
+        "no ids" if table.id is None else f"ids from {table.names[table.id]}",
+    ]
+    return Spectra(
+        X,
+        axis,
+        ids,
+        columns,
+        channels=names if axis is None and has_header else None,
+        unit=series.unit if series else None,
+        layout=f"{sheet.describe()}: {', '.join(found)}",
+        notes=(*sheet.remarks(texts), *axis_notes(axis), *notes, *misfits.values()),
+        named=table.id is not None or lone,
+        misfits=misfits,
+    )

@@ -1,0 +1,185 @@
+"""A grid of cells, from a text file, a workbook or a Parquet file."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arrays import Floats
+from ._cells import Cell, Notation, decimal_votes, with_two_readings
+from ._errors import ReadError
+from ._options import Options
+
+# The layout is decided from the top of a file: so many rows, or fewer if they are wide.
+HEAD_ROWS = 1000
+HEAD_CELLS = 8000
+LEAST_HEAD_ROWS = 12
+BLOCK_CELLS = 2**17
+
+
+class Row(NamedTuple):
+    """A row that is not empty. Its `number` is the one an editor or a spreadsheet shows."""
+
+    number: int
+    cells: list[Cell]
+
+    def at(self, column: int) -> Cell:
+        """Return a cell, which is empty past the end of the row."""
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        """The number of cells that are not empty."""
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def extent(self) -> int:
+        """The length without trailing empty cells."""
+        return next((j + 1 for j in reversed(range(len(self.cells))) if self.cells[j] != ""), 0)
+
+
+class Selection(NamedTuple):
+    """The columns wanted as numbers and as cells, in the rows after row number `after`."""
+
+    after: int
+    width: int
+    numeric: list[int]
+    others: list[int]
+
+
+@dataclass
+class Block:
+    """Consecutive rows. Those that do not fit the selection are set aside in `rejects`."""
+
+    numbers: list[int]
+    values: Floats
+    others: list[Sequence[Cell]]  # by column
+    rejects: list[Row] = field(default_factory=list)
+
+
+class Sheet(ABC):
+    """Rows of cells that can be read more than once."""
+
+    name = ""  # within a workbook
+    sep: str | None = None  # in a text file
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.notes: list[str] = []
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]:
+        """Yield every row that is not empty."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Say in a few words how the cells are stored."""
+
+    @cached_property
+    def head(self) -> list[Row]:
+        """The first rows."""
+        rows: list[Row] = []
+        sizes = [0]
+        for row in self.rows():
+            rows.append(row)
+            if row.number >= (self.options.header or 0):
+                sizes.append(sizes[-1] + row.filled)
+            # Count from the first wide row, so that a long preamble leaves room for data.
+            full = sizes[-1] > max(HEAD_CELLS, LEAST_HEAD_ROWS * row.filled)
+            if full or len(sizes) > HEAD_ROWS:
+                break
+        return rows
+
+    @cached_property
+    def notation(self) -> Notation:
+        """How most numbers are written."""
+        given = Notation.given(self.options.decimal, self.options.missing)
+        cells = [cell for row in self.head for cell in row.cells]
+        for sample in (cells[:: len(cells) // 500 + 1], cells):
+            votes = decimal_votes(sample)
+            if given.fixed or votes["."] or votes[","]:
+                return given.shown_by(sample)
+        if (cell := with_two_readings(cells, ",")) is not None:
+            if not any(isinstance(other, float) for other in cells):
+                raise ReadError(
+                    f"the comma in {cell!r} may be a decimal mark or may group thousands; "
+                    "pass decimal=',' or decimal='.'"
+                )
+        elif self.sep == ";" and (cell := with_two_readings(cells, ".")) is not None:
+            self.notes.append(
+                f"{cell!r} was read with a decimal point; if points group thousands, "
+                "pass decimal=','"
+            )
+        return replace(given, grouped=cell is not None and "," in cell)
+
+    def blocks(self, selection: Selection) -> Iterator[Block]:
+        """Yield the selected cells of all rows, some at a time."""
+        rows = (row for row in self.rows() if row.number > selection.after)
+        while batch := list(itertools.islice(rows, BLOCK_CELLS // selection.width + 1)):
+            yield self.block(batch, selection)
+
+    def block(self, rows: Iterable[Row], selection: Selection) -> Block:
+        """Convert rows one by one."""
+        _, width, numeric, others = selection
+        span = as_slice(numeric)
+        kept, values, rejects = [], [], []
+        for row in rows:
+            numbers = None
+            if self.fits(row, width, max(numeric) + 1):
+                cells = row.cells[span] if span else [row.cells[j] for j in numeric]
+                numbers = self.notation.numbers(cells)
+            if numbers is None:
+                rejects.append(row)
+            else:
+                kept.append(row)
+                values.append(numbers)
+        return Block(
+            [row.number for row in kept],
+            np.array(values, dtype=np.float64).reshape(len(kept), len(numeric)),
+            [[row.at(j) for row in kept] for j in others],
+            rejects,
+        )
+
+    def fits(self, row: Row, width: int, least: int) -> bool:
+        """Tell whether a row has at least `least` cells, and nothing past the header's `width`."""
+        # Spaces cannot mark an empty cell, so there the cells of a short row may have moved.
+        return len(row.cells) >= (width if self.sep == " " else least) and row.extent <= width
+
+    def ragged(self, row: Row, width: int) -> ReadError:
+        """Return the error for a row that does not fit."""
+        if row.extent > width:
+            cause = "a cell may hold the separator, or a decimal comma, without quotes"
+        else:
+            cause = "the file may have been cut short"
+        count = row.extent if row.extent > width else len(row.cells)
+        return ReadError(
+            f"row {row.number} has {count} cells, but the table has {width} columns; {cause}. "
+            "If the header was missed, pass its row number as header="
+        )
+
+    def remarks(self, texts: Iterable[object]) -> list[str]:
+        """Return the notes on this sheet, given the text that was taken from it."""
+        garbled = self.sep and next(filter(_UNDECODED.search, map(str, texts)), None)
+        if not garbled:
+            return self.notes
+        return [
+            *self.notes,
+            f"'{garbled}' has bytes that are not {self.options.encoding or 'UTF-8'} text; pass "
+            "encoding='cp1252' (Western Windows) or the file's other code page to show them",
+        ]
+
+
+_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
+
+
+def as_slice(columns: list[int]) -> slice | None:
+    """Return the slice that selects `columns`, if they are consecutive."""
+    first, stop = columns[0], columns[0] + len(columns)
+    return slice(first, stop) if columns == list(range(first, stop)) else None
