@@ -115,11 +115,41 @@ def whole_process(folder: Path) -> None:
         print_row(name, duration(best_time(lambda c=command: subprocess.run(c, check=True))))
 
 
+def streaming(folder: Path) -> None:
+    """Peak memory of a process that reads in chunks, as Linux reports it."""
+    script = (
+        "import sys; from latentfit.io import read_chunks\n"
+        "for chunk in read_chunks(sys.argv[1]): pass\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+
+    def write_cube(path: Path, pixels: int) -> Path:
+        np.ones((200, pixels), "<u2").tofile(path.with_suffix(".img"))
+        sizes = f"samples = 500\nlines = {pixels // 500}\nbands = 200"
+        path.write_text(f"ENVI\n{sizes}\ndata type = 12\ninterleave = bsq\nbyte order = 0\n")
+        return path
+
+    def write_npy(path: Path, rows: int) -> Path:
+        np.save(path, np.ones((rows, 700)))
+        return path
+
+    print_header("Streamed input", "Peak memory at 50 MB", "At 500 MB")
+    for name, write, size in [
+        ("a.csv", write_csv, 6500),
+        ("a.npy", write_npy, 9000),
+        ("a.hdr", write_cube, 125_000),
+    ]:
+        commands = (
+            [sys.executable, "-c", script, write(folder / name, n)] for n in (size, 10 * size)
+        )
+        print_row(name[1:], *(f"{int(subprocess.check_output(c)) / 1e3:.0f} MB" for c in commands))
+
+
 def run() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        for part in (beside_pandas, growth, whole_process):
+    for part in [beside_pandas, growth, whole_process] + [streaming] * (sys.platform == "linux"):
+        with tempfile.TemporaryDirectory() as scratch:
             part(Path(scratch))
-            print()
+        print()
 
 
 if __name__ == "__main__":

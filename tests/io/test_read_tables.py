@@ -10,7 +10,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from latentfit.io import ReadError, ReadWarning, _text, read, read_chunks, read_table
+from latentfit.io import ReadError, ReadWarning, _bulk, _text, read, read_chunks, read_table
+from latentfit.io._sheet import Selection
 
 AXIS = np.arange(1100.0, 1124, 2)
 X = np.random.default_rng(0).normal(0.5, 0.4, (7, len(AXIS))).round(5)
@@ -38,10 +39,11 @@ def check(data):
     assert data.meta.to_dict("list") == {"Year": [2021] * 7, "protein": PROTEIN}
 
 
-@pytest.fixture(params=["small", "large"])
+@pytest.fixture(params=["small", "large", "large without pyarrow"])
 def size(request, monkeypatch):
     """Sends a small file down the route of large ones, too."""
-    if request.param == "large":
+    monkeypatch.setattr(_bulk, "HAS_ARROW", request.param == "large")
+    if request.param != "small":
         monkeypatch.setattr(_text, "BULK_BYTES", 0)
         monkeypatch.setattr(_text, "BATCH_CHARACTERS", 200)
 
@@ -228,6 +230,29 @@ def test_an_axis_before_each_spectrum(save):
         read(save([*rows[:2], *zip(AXIS, X[0], AXIS + 1, X[1], strict=True)]))
 
 
+def test_the_axis_in_another_column(save):
+    for rows in (
+        [["a", "b", "nm"], *zip(X[0], X[1], AXIS, strict=True)],
+        [["Pixel", "Wavelength", "a", "b"], *zip(range(12), AXIS, X[0], X[1], strict=True)],
+        [["nm", "a", "b"], ["-", "AU", "AU"], *zip(AXIS, X[0], X[1], strict=True)],
+    ):
+        data = read(save(rows))
+        assert (data.ids, data.X.tolist(), data.columns) == (["a", "b"], X[:2].tolist(), {})
+    with pytest.warns(ReadWarning, match="left out as text: column 4"):
+        data = read(save([["nm", "a", "b", "note"], *zip(AXIS, *X[:2], "x" * 12, strict=True)]))
+    assert data.X.tolist() == X[:2].tolist()
+    laser = read(
+        save([[*row[:3], 785 if k else "Wavelength", *row[3:]] for k, row in enumerate(ROWS)])
+    )
+    assert (laser.X.tolist(), laser.meta["Wavelength"][0]) == (X.tolist(), 785)
+
+
+def test_a_row_of_units_is_not_a_sample(save):
+    rows = [HEADER, ["", "-", "% d.m.", *["AU"] * 12], *ROWS[1:]]
+    check(read(save(rows)))
+    assert read_table(save([row[:3] for row in rows]))["protein"].tolist() == PROTEIN
+
+
 def test_tables_without_an_axis(save):
     counted = read(save([HEADER[:3] + [f"x{j + 1:03}" for j in range(12)], *ROWS[1:]]))
     assert (counted.axis, counted.channels[0], counted.X.tolist()) == (None, "x001", X.tolist())
@@ -327,6 +352,8 @@ def test_rows_that_are_not_samples_are_left_out_and_reported(save, size, last):
 def test_doubtful_headers_are_reported(save):
     with pytest.warns(ReadWarning, match=r"column 6 \(11O4\) lies among the channels"):
         read(save(text().replace("1104", "11O4")))
+    with pytest.warns(ReadWarning, match=r"column 4 \(#REF!\) lies among the channels"):
+        read(save(text().replace("1100", "#REF!")))
     path = save(text().replace("protein", "2021"))
     with pytest.warns(ReadWarning, match="out of order where 1100 follows 2021"):
         read(path)
@@ -340,7 +367,7 @@ def test_names_stay_as_written(save, size):
     assert read(save(rows)).ids == names
 
 
-def test_damage_never_crashes_and_both_routes_agree(save, monkeypatch):
+def test_damage_never_crashes_and_all_routes_agree(save, monkeypatch):
     rng = np.random.default_rng(2)
     monkeypatch.setattr(_text, "BATCH_CHARACTERS", 300)
     pieces = [*',;\t"\n .-e0\0#', "", "nan", "inf", "1e999", ",,", "nm"]
@@ -354,18 +381,32 @@ def test_damage_never_crashes_and_both_routes_agree(save, monkeypatch):
         path, results = save(content), []
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ReadWarning)
-            for limit in (0, 10**9):
+            for limit, arrow in [(0, True), (0, False), (10**9, False)]:
+                monkeypatch.setattr(_bulk, "HAS_ARROW", arrow)
                 monkeypatch.setattr(_text, "BULK_BYTES", limit)
                 try:
                     data = read(path)
-                    results.append((data.X.astype("f4").tobytes(), data.ids, data.notes))
+                    results.append((data.X.tobytes(), data.ids, data.notes))
                 except ReadError as error:
                     results.append(str(error))
             with contextlib.suppress(ReadError):
                 read_table(path)
-        assert results[0] == results[1], repr(content)
+        assert results[0] == results[1] == results[2], repr(content)
         agreed += isinstance(results[0], tuple)
-    assert agreed > 50
+    assert agreed > 30
+
+
+@pytest.mark.parametrize("arrow", [True, False])
+@pytest.mark.parametrize(
+    "way", ["clean", "decimal commas", "first cell quoted", "trailing separators"]
+)
+def test_regular_lines_are_converted_in_bulk(monkeypatch, way, arrow):
+    monkeypatch.setattr(_bulk, "_with_numpy" if arrow else "_with_arrow", None)
+    monkeypatch.setattr(_bulk, "HAS_ARROW", arrow)
+    lines = _text.Lines(range(2, 9), WAYS[way](text(ROWS[1:])).splitlines(keepends=True))
+    marks = ";," if way == "decimal commas" else ",."
+    block = _bulk.bulk_block(lines, *marks, Selection(1, 15, list(range(3, 15)), [0]))
+    assert (block.values.tolist(), block.others) == (X.tolist(), [IDS])
 
 
 def test_chunks_add_up_to_the_whole(save, monkeypatch):

@@ -28,6 +28,7 @@ _AXIS_WORD = re.compile(
     rf"|^\W*(x|x.?axis|axis|wl|wvl|wav|waves?|pixels?|channel|band|shift|freq\w*|{_UNIT})(\W.*)?$",
     re.IGNORECASE,
 )
+_VAGUE_WORD = re.compile(r"\W*(x|pixels?|channel|band|shift|freq\w*)\W*$|.*\d{3}", re.IGNORECASE)
 _ID_WORD = re.compile(
     r"\W*(ids?|names?|file.?(name)?|(samples?|specimen|proben?|[e\u00e9]chantillon|muestra|lab"
     r"|spectrum)[\W_]*(ids?|names?|no|nr|num|number|nummer|code)?)\W*",
@@ -71,6 +72,12 @@ def likeness(values: Floats) -> Likeness:
 def is_axis_word(cell: Cell) -> bool:
     """Tell whether a label names an axis, as "Wavelength (nm)" does."""
     return bool(_AXIS_WORD.search(as_text(cell)))
+
+
+def names_wavelengths(cell: Cell) -> bool:
+    """Tell whether a label names an axis beyond doubt, as "x", "band" or "1100 nm" do not."""
+    text = as_text(cell)
+    return is_axis_word(text) and not _VAGUE_WORD.match(text)
 
 
 def is_id_word(cell: Cell) -> bool:

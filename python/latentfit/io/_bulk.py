@@ -1,87 +1,89 @@
-"""Converts many regular lines at once.
-
-The spectral cells of all lines go to pandas' parser as one long column. That spares it the work
-per column that dominates on wide tables, and it runs without the interpreter's lock.
-"""
+"""Converts many regular lines at once. Anything unusual is left to the row-by-row reader."""
 
 from __future__ import annotations
 
-import io
+import importlib.util
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from .._arrays import Floats
 from ._cells import Cell
-from ._sheet import Block, Selection
-from ._text import Lines, split, trimmed
+from ._sheet import Block, Selection, as_slice
+from ._text import PADDING, Lines, split, trimmed
 
-# Follows each row, so that a row of the wrong length shows without counting its separators.
-_END = "-7e300"
+# The values of the numeric columns, and the cells of the other columns by position.
+Parsed = tuple[Floats, dict[int, list[str]]]
+
+HAS_ARROW = importlib.util.find_spec("pyarrow") is not None
+_SWAP_MARKS = str.maketrans(",.", ".,")
+_QUOTED = re.compile(r'"[^"]*"|[^"]*')
+_PADDED = re.compile(f"[{PADDING}]")
 
 
 def bulk_block(lines: Lines, sep: str, decimal: str, selection: Selection) -> Block | None:
-    """Return the block for `lines`, or None if any needs a closer look.
-
-    The selection's numeric columns must be consecutive.
-    """
-    blank = sep + " \n"
-    lines = [line for line in lines if line[1][0] not in blank or line[1].strip(blank)]
-    if not lines or sep == decimal:
+    """Return the block for `lines`, or None. The numeric columns must be consecutive."""
+    blank = sep + PADDING
+    numbers, texts = lines.only([t[0] not in blank or t.strip(blank) != "" for t in lines.texts])
+    span = as_slice(selection.numeric)
+    if not texts or not span or sep == decimal or (width := len(split(texts[0], sep))) < span.stop:
         return None
-    before, count = selection.numeric[0], len(selection.numeric)
-    first = split(lines[0][1], sep)
-    after = len(first) - before - count
-    if after < 0:
-        return None
-    left = [
-        _split_quoted(line, sep, before) if '"' in line else line.split(sep, before)
-        for _, line in lines
-    ]
-    if set(map(len, left)) != {before + 1}:
-        return None
-    *columns, spectra = zip(*left, strict=True)
-    if after:
-        right = [text.rsplit(sep, after) for text in spectra]
-        if set(map(len, right)) != {after + 1}:
-            return None
-        spectra, *trailing = zip(*right, strict=True)
-        if any('"' in cell for column in trailing for cell in column):
-            return None
-        columns += trailing
-    cells: list[Sequence[Cell]] = list(map(trimmed, columns))
-    expected = selection.width - count
-    if any(any(column) for column in cells[expected:]):
-        return None
-    cells += [[""] * len(lines)] * (expected - len(cells))
-
-    text = f"{sep}{_END}{sep}".join([*spectra, ""]).encode()
-    if b"\0" in text:
-        return None
-    try:
-        values = pd.read_csv(
-            io.BytesIO(text),
-            sep="\0",
-            lineterminator=sep,
-            decimal=decimal,
-            header=None,
-            quoting=3,
-            dtype=np.float64,
-            na_filter=False,
-            skip_blank_lines=False,
-            low_memory=False,
-        ).to_numpy()
-        values = values.reshape(len(lines), count + 1)
-    except ValueError:
-        return None
-    if not (np.abs(values[:, -1] / float(_END) - 1) < 1e-9).all():
-        return None
-    others = [cells[j if j < before else j - count] for j in selection.others]
-    return Block([number for number, _ in lines], values[:, :-1], others)
+    for parse in (_with_arrow, _with_numpy) if HAS_ARROW else (_with_numpy,):
+        try:
+            values, columns = parse(texts, sep, decimal, width, span)
+            cells = {j: _cleaned(column) for j, column in columns.items()}
+        except ValueError:
+            continue
+        if not any(any(cells[j]) for j in range(selection.width, width)):
+            empty = [""] * len(texts)
+            return Block(list(numbers), values, [cells.get(j, empty) for j in selection.others])
+    return None
 
 
-def _split_quoted(line: str, sep: str, count: int) -> list[str]:
-    """Split off `count` cells, among which are all the quoted ones. Empty if they are not."""
-    quoted, found, rest = line.rpartition('"' + sep)
-    cells = [str(cell) for cell in split(quoted + '"', sep)] if found and '"' not in rest else []
-    return cells + rest.split(sep, count - len(cells)) if 0 < len(cells) <= count else []
+def _with_arrow(texts: list[str], sep: str, decimal: str, width: int, span: slice) -> Parsed:
+    """Cast all cells as one column, with no work per column and without the interpreter's lock."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    rows = pc.split_pattern(pc.ascii_rtrim(pa.array(texts, pa.string()), "\n"), sep)
+    if not (np.diff(rows.offsets) == width).all():
+        raise ValueError("the rows differ in length")
+    cells = rows.values
+    others = [*range(span.start), *range(span.stop, width)]
+    columns = {j: cells.take(np.arange(j, len(cells), width)).to_pylist() for j in others}
+    wanted = np.zeros((len(texts), width), dtype=bool)
+    wanted[:, span] = True
+    _, offsets, characters = cells.buffers()
+    if decimal == ",":
+        # The two marks differ in one bit. Swapping them leaves a stray point unreadable.
+        codes = np.frombuffer(characters, np.uint8)
+        characters = pa.py_buffer(codes ^ (codes | 2 == ord(".")).view(np.uint8) * np.uint8(2))
+    mask = pa.py_buffer(np.packbits(wanted, bitorder="little"))
+    masked = pa.Array.from_buffers(pa.string(), len(cells), [mask, offsets, characters])
+    values = np.frombuffer(pc.cast(masked, pa.float64()).buffers()[1], count=len(cells))
+    return values.reshape(wanted.shape)[:, span], columns
+
+
+def _with_numpy(texts: list[str], sep: str, decimal: str, width: int, span: slice) -> Parsed:
+    others = [*range(span.start), *range(span.stop, width)]
+    fields: list[Any] = [(str(j), object) for j in others]
+    fields.insert(span.start, ("values", np.float64, (span.stop - span.start,)))
+    if decimal == ",":
+        texts = [text.translate(_SWAP_MARKS) for text in texts]
+    table = np.loadtxt(texts, fields, delimiter=sep, comments=None, ndmin=1)
+    columns = {j: table[str(j)].tolist() for j in others}
+    if decimal == ",":
+        columns = {j: [c.translate(_SWAP_MARKS) for c in cells] for j, cells in columns.items()}
+    return table["values"], columns
+
+
+def _cleaned(cells: list[str]) -> Sequence[Cell]:
+    """Return cells without padding and quotes, which must not have hidden a separator."""
+    joined = "".join(cells)
+    if '"' not in joined:
+        return trimmed(cells) if _PADDED.search(joined) else cells
+    if not all(map(_QUOTED.fullmatch, cells)):
+        raise ValueError("a quoted cell was split")
+    return trimmed(cell.strip('"') for cell in cells)

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,8 @@ Cell = str | float
 
 MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "--", ".", "?"])
 
-_MINUS = str.maketrans("\u2212\u2013", "--")
+# Typographic and full-width signs.
+_SIGNS = str.maketrans("\u2212\u2013\uff0d\uff0e\uff0c", "---.,")
 _SPACES = " \u00a0\u202f'\u2019"
 
 
@@ -32,15 +34,19 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _OTHER = {".": ",", ",": "."}
 _NUMBER = {mark: _pattern(mark, _SPACES + other) for mark, other in _OTHER.items()}
+_PLAIN = {mark: str.maketrans(mark, ".", _SPACES + other) for mark, other in _OTHER.items()}
 _EITHER = re.compile(f"{_NUMBER['.'].pattern}|{_NUMBER[','].pattern}")
 _TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _CODE = re.compile(r"0\d+|\d{16,}")
+_CODE_LINE = re.compile(rf"\n(?:{_CODE.pattern})\n")
 _CENSORED = re.compile(r"[<>\u2264\u2265]")
 
 
 def is_number(cell: Cell) -> bool:
     """Tell whether a cell is a number in any notation."""
-    return not isinstance(cell, str) or bool(_EITHER.fullmatch(cell.translate(_MINUS)))
+    if not isinstance(cell, str):
+        return True
+    return bool(_EITHER.fullmatch(cell if cell.isascii() else cell.translate(_SIGNS)))
 
 
 def is_text(cell: Cell) -> bool:
@@ -56,8 +62,17 @@ def is_code(cell: Cell) -> bool:
 def as_text(cell: Cell) -> str:
     """Return a cell as a spreadsheet shows it: 7, not 7.0."""
     if isinstance(cell, str):
-        return unicodedata.normalize("NFC", cell)
+        return cell if cell.isascii() else unicodedata.normalize("NFC", cell)
     return "" if math.isnan(cell) else repr(cell).removesuffix(".0")
+
+
+def as_texts(cells: list[Cell]) -> list[str]:
+    """Return `as_text` of each cell."""
+    plain: list[Any] = cells
+    with contextlib.suppress(TypeError):
+        if "".join(plain).isascii():
+            return plain
+    return list(map(as_text, cells))
 
 
 def as_cell(value: Any) -> Cell:
@@ -105,15 +120,22 @@ class Notation:
             return cell
         if cell.lower() in self.missing:
             return math.nan
-        text, other = cell.translate(_MINUS), _OTHER[self.decimal]
+        text, other = cell.translate(_SIGNS), _OTHER[self.decimal]
         if not _NUMBER[self.decimal].fullmatch(text):
             return float(text) if text.lower() in ("inf", "-inf", "infinity", "-infinity") else None
         if other in text and not self.grouped and _TWO_READINGS.fullmatch(text):
             return None
-        return float(re.sub(f"[{_SPACES}{other}]", "", text).replace(",", "."))
+        return float(text.translate(_PLAIN[self.decimal]))
 
     def numbers(self, cells: Sequence[Cell]) -> Floats | None:
         """Return the values of the cells, or None if one of them is not a number."""
+        if (plain := self.plain_numbers(cells)) is not None:
+            return plain
+        values = list(takewhile(lambda value: value is not None, map(self.number, cells)))
+        return np.array(values, dtype=np.float64) if len(values) == len(cells) else None
+
+    def plain_numbers(self, cells: Sequence[Cell]) -> Floats | None:
+        """Return the values quickly, or None if a cell needs a closer look."""
         kinds = set(map(type, cells))
         if str not in kinds:
             return np.array(cells, dtype=np.float64)
@@ -124,8 +146,7 @@ class Notation:
                 plain = cells if self.decimal == "." else text.replace(",", ".").split(";")
                 with contextlib.suppress(ValueError):
                     return np.array(plain, dtype=np.float64).reshape(len(cells))
-        values = list(map(self.number, cells))
-        return None if None in values else np.array(values, dtype=np.float64)
+        return None
 
     def blank_codes(self, values: Floats) -> Floats:
         """Overwrite with NaN the numbers that the user declared to mean "missing"."""
@@ -177,15 +198,15 @@ def typed_column(
     A column of numbers with some text in it stays text, and comes with a complaint that names
     the first such cell by `where` its position is.
     """
-    distinct = list(dict.fromkeys(cells))
-    if any(map(is_code, distinct)):
+    if _CODE_LINE.search("\n".join(["", *(cell for cell in cells if type(cell) is str), ""])):
         return text_column(cells), None
-    notation = notation.shown_by(distinct[:200])
+    notation = notation.shown_by(cells[:: len(cells) // 300 + 1])
     values = notation.numbers(cells)
     if values is not None:
         notation.blank_codes(values)
         whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
         return (values.astype(np.int64) if whole else values), None
+    distinct = list(dict.fromkeys(cells))
     bad = dict.fromkeys(cell for cell in distinct if notation.number(cell) is None)
     numbers = sum(map(is_number, distinct))
     complaint = None

@@ -12,9 +12,18 @@ from ._cells import Cell, as_text, is_number, is_text
 from ._errors import ReadError
 from ._sheet import Row, Sheet
 
-_SUMMARY = re.compile(
-    r"((grand )?totals?|sum|mean|average|avg|median|st(andar)?d?\.? ?dev(iation)?\.?"
-    r"|summe|gesamt|mittelwert|moyenne|promedio):?",
+_SUMMARIES = frozenset(
+    spelling + end
+    for word in [
+        *("total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "stdev"),
+        *("std dev", "standard deviation", "summe", "gesamt", "mittelwert", "moyenne", "promedio"),
+    ]
+    for spelling in (word, word.upper(), word.title(), word.capitalize())
+    for end in ("", ":")
+)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%\u00b0].*|[a-z\u00b5]+ ?/ ?\d* ?[a-z]+"
+    r"|-*|units?|nm|pp[mb]|a\.?u\.?|abs|[mk]?g",
     re.IGNORECASE,
 )
 
@@ -108,7 +117,17 @@ def column_names(header: Sequence[Cell]) -> list[str]:
 
 def is_summary(label: Cell) -> bool:
     """Tell whether a label is that of a row of totals or means."""
-    return isinstance(label, str) and bool(_SUMMARY.fullmatch(label))
+    return label in _SUMMARIES
+
+
+def has_summary(labels: Sequence[Cell]) -> bool:
+    """Tell whether any of the labels is that of a row of totals or means."""
+    return not _SUMMARIES.isdisjoint(labels)
+
+
+def is_units(row: Row) -> bool:
+    """Tell whether a row holds nothing but units, such as % or (g/kg)."""
+    return all(isinstance(cell, str) and _UNIT.fullmatch(cell) for cell in row.cells)
 
 
 def place(row: int, column: int, name: str) -> str:

@@ -10,7 +10,7 @@ from ..spectra import Spectra, find_name
 from ._axis import axis_notes, find_series, is_axis_word, is_id_word, unit_in
 from ._cells import Cell, as_text, is_number, typed_column
 from ._errors import ReadError, check_size
-from ._header import column_names, is_summary, left_out, place
+from ._header import column_names, is_summary, is_units, left_out, place
 from ._layout import InColumns, long_format
 from ._sheet import Row, Selection, Sheet
 
@@ -20,13 +20,14 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
     first = table.body[0]
     width = max(row.extent for row in table.body[:20] if row.at(table.axis) != "")
     labels = [row for row in table.labels if row.filled > 1 or row.at(table.axis) == ""]
-    if labels and sheet.sep != " " and width > table.axis + 2:
+    if labels and sheet.sep != " " and width > 2:
         width = max(width, labels[0].extent)
-    samples = [
-        j
-        for j in range(table.axis + 1, width)
-        if any(row.at(j) != "" for row in [*labels[-1:], *table.body])
+    filled = [
+        j for j in range(width) if any(row.at(j) != "" for row in [*labels[-1:], *table.body])
     ]
+    filled.remove(table.axis)
+    aside = [j for j in filled if table.holds_words(j) or _counts_rows(sheet, table, j)]
+    samples = [j for j in filled if j not in aside]
     if not samples:
         raise ReadError("it holds an axis, but no spectra beside it")
 
@@ -41,7 +42,7 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
     assert series is not None
     if series.positions[-1] >= len(marks):
         row = rejects[next(i for i in series.positions if i >= len(marks)) - len(marks)]
-        if not sheet.fits(row, width, width):
+        if not sheet.fits(row, width, samples[-1] + 1):
             raise sheet.ragged(row, width)
         j = next(j for j in samples if sheet.notation.number(row.cells[j]) is None)
         name = column_names(labels[0].cells + [""] * width if labels else [""] * width)[j]
@@ -78,6 +79,7 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
         for j, total in zip(samples, totals, strict=True)
         if total and len(samples) > 1
     ]
+    notes += [f"left out as text: column {j + 1}" for j in aside if table.holds_words(j)]
     keep = ~copies & ~(np.array(totals) & (len(samples) > 1))
     samples = [j for j, kept in zip(samples, keep, strict=True) if kept]
     if not samples:
@@ -109,6 +111,14 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
     )
 
 
+def _counts_rows(sheet: Sheet, table: InColumns, column: int) -> bool:
+    """Tell whether a column before the axis is an index, or the number of the pixel."""
+    if column > table.axis:
+        return False
+    values = sheet.notation.numbers([row.at(column) for row in table.body[:20]])
+    return values is not None and bool((np.diff(values) == 1).all())
+
+
 def _labels(
     sheet: Sheet, table: InColumns, rows: list[Row], samples: list[int], paired: bool
 ) -> tuple[list[str], dict[str, Any], dict[str, str]]:
@@ -135,7 +145,7 @@ def _labels(
     ]
     columns, misfits = {}, {}
     for row, name in zip(rows, names, strict=True):
-        if row is not source and not is_axis_word(name):
+        if row is not source and not is_axis_word(name) and not is_units(row):
             places = [f"row {row.number} ({name}), column {j + 1}" for j in samples]
             cells = [row.at(j) for j in samples]
             columns[name], misfit = typed_column(cells, sheet.notation, places.__getitem__)

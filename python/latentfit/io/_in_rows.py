@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
+from .._arrays import Floats
 from ..spectra import Spectra
 from ._axis import axis_notes
-from ._cells import Cell, as_text, is_number, typed_column
-from ._errors import ReadError, check_size
-from ._header import down_column, is_summary, left_out, place
+from ._cells import Cell, as_text, as_texts, is_number, is_text, typed_column
+from ._errors import MAX_VALUES, ReadError, check_size
+from ._header import down_column, has_summary, is_summary, left_out, place
 from ._layout import InRows
 from ._sheet import Block, Selection, Sheet
 
@@ -22,20 +24,44 @@ def read_in_rows(sheet: Sheet, table: InRows, stem: str) -> Iterator[Spectra]:
     others = [j for j in range(len(table.header)) if j not in channels]
     selection = Selection(table.after, len(table.header), table.channels, others)
     limit = sheet.options.chunk_values
-    held: list[Block] = []
+    width = len(channels)
+    expected = min(sheet.expected_rows() * 5 // 4, (2 * limit if limit else MAX_VALUES) // width)
+    held = _Held(expected, width, len(others))
     skipped: list[tuple[int, Cell]] = []
-    done = count = 0
+    done = 0
     for block in sheet.blocks(selection):
         block = _samples(sheet, table, others, block, skipped)
-        if limit and block.numbers and count * len(channels) >= limit:
+        if limit and block.numbers and len(held.numbers) * width >= limit:
             yield _spectra(sheet, table, others, held, done, None, [])
-            held, done, count = [], done + count, 0
-        held.append(block)
-        count += len(block.numbers)
-        check_size(count * len(channels))
-    if not count:
+            held, done = _Held(expected, width, len(others)), done + len(held.numbers)
+        held.add(block)
+    if not held.numbers:
         raise ReadError(f"it holds no spectra below row {table.after}")
     yield _spectra(sheet, table, others, held, done, stem, left_out(skipped))
+
+
+class _Held:
+    """Gathers blocks as they arrive, so that the spectra are in memory once."""
+
+    def __init__(self, rows: int, width: int, others: int) -> None:
+        self.numbers: list[int] = []
+        self.others: list[list[Cell]] = [[] for _ in range(others)]
+        self._values = np.empty((rows, width))
+
+    def add(self, block: Block) -> None:
+        start, width = len(self.numbers), self._values.shape[1]
+        stop = start + len(block.numbers)
+        check_size(stop * width)
+        if stop > len(self._values):
+            self._values.resize((stop + start // 2, width), refcheck=False)
+        self._values[start:stop] = block.values
+        self.numbers += block.numbers
+        for column, cells in zip(self.others, block.others, strict=True):
+            column += cells
+
+    def values(self) -> Floats:
+        self._values.resize((len(self.numbers), self._values.shape[1]), refcheck=False)
+        return self._values
 
 
 def _samples(
@@ -60,8 +86,8 @@ def _samples(
     labels = block.others[labelled] if others else [""] * len(drop)
     for column in {0, labelled} if others else ():
         cells = block.others[column]
-        if summaries := set(filter(is_summary, set(cells))):
-            drop |= [cell in summaries for cell in cells]
+        if has_summary(cells):
+            drop |= list(map(is_summary, cells))
     for i in np.flatnonzero(np.isnan(block.values[:, 0])).tolist():
         texts = [cells[i] for cells in block.others if cells[i] != ""]
         # Words alone on a row are a remark, unless they could be the name of a sample.
@@ -93,24 +119,24 @@ def _spectra(
     sheet: Sheet,
     table: InRows,
     others: list[int],
-    blocks: list[Block],
+    held: _Held,
     done: int,
     stem: str | None,
     notes: list[str],
 ) -> Spectra:
-    numbers = [number for block in blocks for number in block.numbers]
-    X = np.empty((len(numbers), len(table.channels)))
-    np.concatenate([block.values for block in blocks], out=X)
-    sheet.notation.blank_codes(X)
+    numbers, X = held.numbers, sheet.notation.blank_codes(held.values())
     lone = stem is not None and done == 0 and len(X) == 1
-    ids = [str(stem)] if lone else [str(done + i + 1) for i in range(len(X))]
+    ids = []
+    if table.id is None:
+        ids = [str(stem)] if lone else [str(done + i + 1) for i in range(len(X))]
     columns, misfits, texts = {}, {}, list(table.names)
-    for k, j in enumerate(others):
-        cells, name = list(chain.from_iterable(b.others[k] for b in blocks)), table.names[j]
-        texts += set(map(str, cells))
+    for j, cells in zip(others, held.others, strict=True):
+        name = table.names[j]
         if j == table.id:
-            ids = list(map(as_text, cells))
-            if blanks := [i for i, text in enumerate(ids) if not text]:
+            ids = as_texts(cells)
+            texts += ids
+            if "" in ids:
+                blanks = [i for i, text in enumerate(ids) if not text]
                 notes.append(
                     f"{len(blanks)} spectra have no id, the first in row {numbers[blanks[0]]}"
                 )
@@ -121,8 +147,9 @@ def _spectra(
             columns[name], misfit = typed_column(cells, sheet.notation, where)
             if misfit:
                 misfits[name] = misfit
-            chosen = sheet.options.channels is not None or sheet.options.meta
-            if table.series and not chosen and table.channels[0] < j < table.channels[-1]:
+            if columns[name].dtype == object:
+                texts += set(map(str, cells))
+            if table.series and _may_be_channel(sheet, table, j):
                 notes.append(f"column {j + 1} ({name}) lies among the channels but is not one")
 
     series = table.series
@@ -131,7 +158,7 @@ def _spectra(
     has_header = any(cell != "" for cell in table.header)
     found = [
         "samples in rows",
-        f"header in row {table.after}" if has_header else "no header",
+        f"data below row {table.after}" if has_header else "no header",
         f"channels {names[0]} to {names[-1]}" + (" with no axis" if axis is None else ""),
         "no ids" if table.id is None else f"ids from {table.names[table.id]}",
     ]
@@ -147,3 +174,14 @@ def _spectra(
         named=table.id is not None or lone,
         misfits=misfits,
     )
+
+
+def _may_be_channel(sheet: Sheet, table: InRows, column: int) -> bool:
+    """Tell whether a column could be a channel whose header is damaged."""
+    if sheet.options.channels is not None or sheet.options.meta:
+        return False
+    first, last = table.channels[0], table.channels[-1]
+    if column in (first - 1, last + 1):
+        label = as_text(table.header[column])
+        return not is_text(label) or bool(re.fullmatch(r"#.*[!?]|inf\w*|.*\d{3}\w?", label, re.I))
+    return first < column < last

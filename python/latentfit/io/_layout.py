@@ -10,10 +10,18 @@ import numpy as np
 from .._arrays import Floats
 from .._labels import listing
 from ..spectra import find_name
-from ._axis import Likeness, Series, find_series, is_axis_word, is_id_word, likeness
+from ._axis import (
+    Likeness,
+    Series,
+    find_series,
+    is_axis_word,
+    is_id_word,
+    likeness,
+    names_wavelengths,
+)
 from ._cells import Cell, as_text, is_code, is_number, is_text
 from ._errors import ReadError
-from ._header import column_names, margin, table_rows
+from ._header import column_names, is_units, margin, table_rows
 from ._sheet import Row, Sheet
 
 
@@ -36,6 +44,11 @@ class InColumns:
     labels: list[Row]
     body: list[Row]
     axis: int
+
+    def holds_words(self, column: int) -> bool:
+        """Tell whether a column starts with words and no numbers, as no spectrum does."""
+        cells = [row.at(column) for row in self.body[:5]]
+        return any(map(is_text, cells)) and not any(map(is_number, cells))
 
 
 def find_layout(sheet: Sheet) -> InRows | InColumns:
@@ -67,7 +80,7 @@ def _across(sheet: Sheet, first: Row) -> Series | None:
 
 def _down(sheet: Sheet, rows: list[Row], left: int) -> tuple[InColumns, Series] | None:
     """Return the table as it would be with an axis down one of its first columns."""
-    named = [j for j in range(left, left + 3) if is_axis_word(rows[0].at(j))]
+    named = [j for j, cell in enumerate(rows[0].cells) if is_text(cell) and names_wavelengths(cell)]
     column = named[0] if named and sheet.sep != " " else left
     series = find_series([row.at(column) if row.filled > 1 else "" for row in rows], sheet.notation)
     if series is None or len(series.positions) < 2:
@@ -97,16 +110,17 @@ def _is_in_columns(
 def _verdict(sheet: Sheet, across: Series | None, table: InColumns, down: Series) -> bool | None:
     """Weigh the first row against the first column as the axis. None if neither is clearly it."""
     corners = [row.at(table.axis) for row in table.labels]
-    sample = table.body[:5]
-    width = max(row.extent for row in sample) - table.axis
+    width = max(row.extent for row in table.body[:5]) - table.axis
     # The wavelengths may stand in a second header row, under channel numbers.
     second = [_across(sheet, row) for row in table.labels[1:] if is_axis_word(row.at(table.axis))]
     across = max([across, *second], key=_score)
     wide, tall = _score(across), _score(down)
-    if any(all(is_text(row.at(table.axis + j)) for row in sample) for j in range(1, width)):
-        return False  # no spectrum is a column of words
     if any(map(is_axis_word, corners)) and tall >= max(wide, 0) + (wide > 1):
-        return True
+        # A map has columns x and y before its channels.
+        crowded = across is not None and wide > 1 and across.positions[0] > table.axis + 1
+        return None if crowded else True
+    if any(table.holds_words(table.axis + j) for j in range(1, width)):
+        return any(map(names_wavelengths, corners)) and wide <= 0
     if down.affix and not down.names_channels and (wide > 0 or len(down.values) < width):
         return False
     if tall < 0:
@@ -204,6 +218,8 @@ def _in_rows(sheet: Sheet, rows: list[Row], left: int, across: Series | None) ->
         header, body, after = first.cells, rows[1:], first.number
     else:
         header, body, after, across = [""] * len(first.cells), rows, first.number - 1, None
+    if body and is_units(body[0]):
+        after = body.pop(0).number
     if not body:
         raise ReadError(f"it holds no spectra: nothing follows row {first.number}")
     names = column_names(header)
@@ -217,8 +233,6 @@ def _in_rows(sheet: Sheet, rows: list[Row], left: int, across: Series | None) ->
         channels = across.positions
     else:
         channels = [j for j in range(len(header)) if _holds_numbers(body, j)]
-        if long := [names[j] for j in channels if is_axis_word(header[j]) and len(names[j]) > 4]:
-            raise long_format(long[0])
     channels = [j for j in channels if j not in kept]
     if not channels:
         raise ReadError(

@@ -200,8 +200,9 @@ def _finished(spectra: Spectra, path: Path, options: Options, several: bool) -> 
         column = spectra.columns[find_name(options.id, spectra.columns)]
         spectra = replace(spectra, ids=[as_text(as_cell(v)) for v in column.tolist()], named=True)
     ids, columns = spectra.ids, dict(spectra.columns)
-    finite = np.isfinite(X)
-    if spectra.image_shape is None and not finite.all():
+    with np.errstate(all="ignore"):
+        suspect = spectra.image_shape is None and not np.isfinite(np.einsum("ij->", X))
+    if suspect and not (finite := np.isfinite(X)).all():
         i, j = np.unravel_index(finite.argmin(), X.shape)
         channel = f"{axis[j]:g}" if axis is not None else f"channel {j + 1}"
         notes += (

@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Floats
-from ._cells import Cell, Notation, decimal_votes, with_two_readings
+from ._cells import Cell, Notation, decimal_votes, is_number, with_two_readings
 from ._errors import ReadError
 from ._options import Options
 
 # The layout is decided from the top of a file: so many rows, or fewer if they are wide.
 HEAD_ROWS = 1000
+HEAD_NUMERIC_ROWS = 150
 HEAD_CELLS = 8000
 LEAST_HEAD_ROWS = 12
 BLOCK_CELLS = 2**17
@@ -42,7 +43,10 @@ class Row(NamedTuple):
     @property
     def extent(self) -> int:
         """The length without trailing empty cells."""
-        return next((j + 1 for j in reversed(range(len(self.cells))) if self.cells[j] != ""), 0)
+        count = len(self.cells)
+        while count and self.cells[count - 1] == "":
+            count -= 1
+        return count
 
 
 class Selection(NamedTuple):
@@ -82,18 +86,23 @@ class Sheet(ABC):
     def describe(self) -> str:
         """Say in a few words how the cells are stored."""
 
+    def expected_rows(self) -> int:
+        """Estimate the number of rows, for reserving memory. Zero if unknown."""
+        return 0
+
     @cached_property
     def head(self) -> list[Row]:
         """The first rows."""
         rows: list[Row] = []
-        sizes = [0]
+        cells = count = numeric = 0
         for row in self.rows():
             rows.append(row)
             if row.number >= (self.options.header or 0):
-                sizes.append(sizes[-1] + row.filled)
-            # Count from the first wide row, so that a long preamble leaves room for data.
-            full = sizes[-1] > max(HEAD_CELLS, LEAST_HEAD_ROWS * row.filled)
-            if full or len(sizes) > HEAD_ROWS:
+                cells, count = cells + row.filled, count + 1
+                numeric += row.filled > 1 and any(map(is_number, row.cells[:2]))
+            # The bound grows with the row, so that a long preamble leaves room for data.
+            full = cells > max(HEAD_CELLS, LEAST_HEAD_ROWS * row.filled)
+            if full or count > HEAD_ROWS or numeric > HEAD_NUMERIC_ROWS:
                 break
         return rows
 
@@ -126,23 +135,23 @@ class Sheet(ABC):
             yield self.block(batch, selection)
 
     def block(self, rows: Iterable[Row], selection: Selection) -> Block:
-        """Convert rows one by one."""
+        """Convert rows together or, if one holds a bad cell, one by one."""
         _, width, numeric, others = selection
-        span = as_slice(numeric)
-        kept, values, rejects = [], [], []
+        span, least = as_slice(numeric), max(numeric) + 1
+        kept: list[Row] = []
+        rejects: list[Row] = []
         for row in rows:
-            numbers = None
-            if self.fits(row, width, max(numeric) + 1):
-                cells = row.cells[span] if span else [row.cells[j] for j in numeric]
-                numbers = self.notation.numbers(cells)
-            if numbers is None:
-                rejects.append(row)
-            else:
-                kept.append(row)
-                values.append(numbers)
+            (kept if self.fits(row, width, least) else rejects).append(row)
+        cells = [row.cells[span] if span else [row.cells[j] for j in numeric] for row in kept]
+        values = self.notation.plain_numbers(list(itertools.chain.from_iterable(cells)))
+        if values is None:
+            each = list(zip(kept, map(self.notation.numbers, cells), strict=True))
+            rejects = sorted(rejects + [row for row, numbers in each if numbers is None])
+            kept = [row for row, numbers in each if numbers is not None]
+            values = np.array([numbers for _, numbers in each if numbers is not None])
         return Block(
             [row.number for row in kept],
-            np.array(values, dtype=np.float64).reshape(len(kept), len(numeric)),
+            values.reshape(len(kept), len(numeric)),
             [[row.at(j) for row in kept] for j in others],
             rejects,
         )
@@ -164,19 +173,20 @@ class Sheet(ABC):
             "If the header was missed, pass its row number as header="
         )
 
-    def remarks(self, texts: Iterable[object]) -> list[str]:
+    def remarks(self, texts: Iterable[str]) -> list[str]:
         """Return the notes on this sheet, given the text that was taken from it."""
-        garbled = self.sep and next(filter(_UNDECODED.search, map(str, texts)), None)
+        text = "\n".join(texts) if self.sep else ""
+        garbled = "\\x" in text and _UNDECODED.search(text)
         if not garbled:
             return self.notes
         return [
             *self.notes,
-            f"'{garbled}' has bytes that are not {self.options.encoding or 'UTF-8'} text; pass "
+            f"'{garbled[0]}' has bytes that are not {self.options.encoding or 'UTF-8'} text; pass "
             "encoding='cp1252' (Western Windows) or the file's other code page to show them",
         ]
 
 
-_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
+_UNDECODED = re.compile(r".{0,30}\\x[89a-f][0-9a-f].{0,30}")
 
 
 def as_slice(columns: list[int]) -> slice | None:

@@ -14,7 +14,15 @@ from ..spectra import Spectra
 from ._axis import is_id_word
 from ._cells import Cell, Notation, is_number, is_text, typed_column
 from ._errors import ReadError
-from ._header import column_names, count_numbers, down_column, is_summary, left_out, table_rows
+from ._header import (
+    column_names,
+    count_numbers,
+    down_column,
+    is_summary,
+    is_units,
+    left_out,
+    table_rows,
+)
 from ._in_columns import read_in_columns
 from ._in_rows import read_in_rows
 from ._layout import InColumns, find_layout
@@ -78,6 +86,8 @@ def read_plain(path: Path, options: Options) -> PlainTable:
             rows.append(row)
             if len(rows) * len(header) > MAX_PLAIN_CELLS:
                 raise ReadError(f"it is past the limit of {MAX_PLAIN_CELLS:,} cells")
+    if len(rows) > 1 and is_units(rows[0]) and count_numbers(rows[1]):
+        rows.pop(0)
     left = next((j for j, cell in enumerate(header) if cell != ""), 0)
     left = 0 if any(row.at(0) != "" for row in rows) else left
     while rows:
@@ -100,7 +110,7 @@ def read_plain(path: Path, options: Options) -> PlainTable:
         if header[j] != "" or any(cell != "" for cell in column):
             cells[name], positions[name] = column, j
     notation = sheet.notation
-    texts = [*cells, *(cell for column in cells.values() for cell in set(column))]
+    texts = [*cells, *(str(cell) for column in cells.values() for cell in set(column))]
     notes = [*sheet.remarks(texts), *left_out(skipped)]
     if short := [row.number for row in rows if len(row.cells) < first.extent]:
         notes.append(f"row {listing(short)} ends early; its last cells were taken as empty")

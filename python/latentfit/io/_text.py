@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import csv
-import itertools
 import json
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ..config import get_num_threads
 from ._cells import Cell, is_number
@@ -22,22 +22,36 @@ if TYPE_CHECKING:
 
 MAX_LINE = 2**26
 MAX_LINES_IN_CELL = 200
-BATCH_CHARACTERS = 2**20
-# Below this size, converting row by row is over before pandas would be imported.
+BATCH_CHARACTERS = 2**21
+# Below this size, converting row by row is over before pyarrow would be imported.
 BULK_BYTES = 2**21
 
+PADDING = " \t\n\u00a0\u3000\ufeff\0\x1a"
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) *"[^"]*\Z')
 _ANNOUNCED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_NO_ROW = re.compile(rf"```|{_ANNOUNCED.pattern}$", re.IGNORECASE)
 
-Lines = list[tuple[int, str]]
+
+class Lines(NamedTuple):
+    """Lines of text and their row numbers."""
+
+    numbers: Sequence[int]
+    texts: list[str]
+
+    def only(self, keep: list[bool]) -> Lines:
+        """Return the lines that `keep` marks."""
+        if all(keep):
+            return self
+        return Lines(list(compress(self.numbers, keep)), list(compress(self.texts, keep)))
 
 
 def open_text(path: Path, encoding: str | None) -> IO[str]:
     """Open text. Bytes outside the encoding stay visible, and distinct, as escapes."""
     with path.open("rb") as file:
         start = file.read(4)
-    return path.open(encoding=encoding or json.detect_encoding(start), errors="backslashreplace")
+    encoding = encoding or json.detect_encoding(start)
+    return path.open(buffering=2**18, encoding=encoding, errors="backslashreplace")
 
 
 class TextSheet(Sheet):
@@ -48,7 +62,8 @@ class TextSheet(Sheet):
     def __init__(self, path: Path, options: Options) -> None:
         super().__init__(options)
         self.path = path
-        top = [line for _, line in next(self._batches(2**17), []) if line.strip()]
+        top = [line for line in next(self._batches(2**17), Lines([], [])).texts if line.strip()]
+        self._line_length = sum(map(len, top[-5:])) / 5 or 1
         if top and top[0][:100].count("\0") > 2:
             raise ReadError(
                 "it is not text, nor a format that latentfit reads (Excel, Parquet, JCAMP-DX, "
@@ -60,6 +75,9 @@ class TextSheet(Sheet):
     def describe(self) -> str:
         commas = " and decimal commas" if self.notation.decimal == "," else ""
         return f"text with {SEPARATORS.get(self.sep, repr(self.sep))}{commas}"
+
+    def expected_rows(self) -> int:
+        return int(self.path.stat().st_size / self._line_length)
 
     def rows(self) -> Iterator[Row]:
         for lines in self._batches(2**17):
@@ -75,8 +93,8 @@ class TextSheet(Sheet):
         from ._bulk import bulk_block
 
         def convert(lines: Lines) -> Block:
-            if lines[0][0] <= selection.after:
-                lines = [line for line in lines if line[0] > selection.after]
+            if lines.numbers[0] <= selection.after:
+                lines = lines.only([number > selection.after for number in lines.numbers])
             block = bulk_block(lines, self.sep, self.notation.decimal, selection)
             return block or self.block(self._rows(lines), selection)
 
@@ -91,41 +109,43 @@ class TextSheet(Sheet):
                 yield pending.popleft().result()
 
     def _rows(self, lines: Lines) -> Iterator[Row]:
-        for number, line in lines:
+        for number, line in zip(*lines, strict=True):
             row = Row(number, split(line, self.sep))
-            if row.filled and not line.startswith("```") and not _ANNOUNCED.fullmatch(line):
+            if any(row.cells) and not _NO_ROW.match(line):
                 yield row
 
     def _batches(self, characters: int) -> Iterator[Lines]:
-        """Yield numbered lines. One that ends inside quotes is joined to those that follow."""
         with open_text(self.path, self.options.encoding) as file:
-            numbered = enumerate(iter(lambda: file.readline(MAX_LINE), ""), start=1)
-            batch, size = [], 0
-            for number, line in numbered:
-                if len(line) == MAX_LINE:
+            number = 1
+            while first := file.readline(MAX_LINE):
+                if len(first) == MAX_LINE:
                     raise ReadError(f"row {number} is past the limit of {MAX_LINE:,} characters")
-                if (
-                    '"' in line
-                    and line.count('"') % 2
-                    and _OPEN_QUOTE.search(line.replace('""', ""))
-                ):
-                    line += _rest_of_cell(numbered, number)
-                batch.append((number, line))
-                size += len(line)
-                if size >= characters:
-                    yield batch
-                    batch, size = [], 0
-            if batch:
-                yield batch
+                texts = [first, *file.readlines(characters)]
+                lines = Lines(range(number, number + len(texts)), texts)
+                if any('"' in text for text in texts):
+                    lines = _records(lines, file)
+                number = lines.numbers[-1] + lines.texts[-1].count("\n")
+                yield lines
 
 
-def _rest_of_cell(lines: Iterator[tuple[int, str]], number: int) -> str:
-    rest = ""
-    for _, line in itertools.islice(lines, MAX_LINES_IN_CELL):
-        rest += line
-        if line.count('"') % 2:
-            return rest
-    raise ReadError(f"a quotation mark in row {number} is never closed")
+def _records(lines: Lines, following: Iterator[str]) -> Lines:
+    """Join each line that ends inside quotes to the lines that complete it."""
+    numbers, texts, number = [], [], lines.numbers[0]
+    remaining = iter(lines.texts)
+    for text in remaining:
+        numbers.append(number)
+        if text.count('"', 0, text.rfind('"') + 1) % 2 and _OPEN_QUOTE.search(
+            text.replace('""', "")
+        ):
+            for more in islice(chain(remaining, following), MAX_LINES_IN_CELL):
+                text, number = text + more, number + 1
+                if more.count('"') % 2:
+                    break
+            else:
+                raise ReadError(f"a quotation mark in row {numbers[-1]} is never closed")
+        texts.append(text)
+        number += 1
+    return Lines(numbers, texts)
 
 
 def split(line: str, sep: str) -> list[Cell]:
@@ -144,7 +164,7 @@ def split(line: str, sep: str) -> list[Cell]:
 
 def trimmed(cells: Iterable[str]) -> list[Cell]:
     """Return cells without the spaces, and the marks that old exports leave, around them."""
-    return [cell.strip(" \t\n\u00a0\u3000\ufeff\0\x1a") for cell in cells]
+    return [cell.strip(PADDING) for cell in cells]
 
 
 def _separator(lines: list[str]) -> str:
