@@ -1,4 +1,5 @@
 import pytest
+from latentfit.io import _bulk, _text
 
 
 @pytest.fixture
@@ -14,3 +15,12 @@ def save(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(params=["small", "large", "large without pyarrow"])
+def size(request, monkeypatch):
+    """Sends a small file down the route of large ones, too."""
+    monkeypatch.setattr(_bulk, "HAS_ARROW", request.param == "large")
+    if request.param != "small":
+        monkeypatch.setattr(_text, "BULK_BYTES", 0)
+        monkeypatch.setattr(_text, "BATCH_CHARACTERS", 200)

@@ -16,7 +16,14 @@ X = np.random.default_rng(0).random((6, 25))
 
 def test_npy(tmp_path):
     path = tmp_path / "a.npy"
-    for array in (X[0], X, np.asfortranarray(X), X.astype(">f4"), CUBE.astype("u2")):
+    for array in (
+        X[0],
+        X,
+        np.asfortranarray(X),
+        X.astype(">f4"),
+        CUBE.copy("F"),
+        CUBE.astype("u2"),
+    ):
         np.save(path, array)
         expected = array.reshape(-1, array.shape[-1])
         np.testing.assert_array_equal(read(path).X, expected)
@@ -47,6 +54,7 @@ def test_envi_interleaves(tmp_path, name, axes, order):
     envi(tmp_path, CUBE.transpose(axes), name, "wavelength = {1,2,\n4,8,9}\n", order)
     data = read(tmp_path)
     np.testing.assert_array_equal(data.X.reshape(*data.image_shape, -1), CUBE)
+    np.testing.assert_array_equal([c.X for c in read_chunks(tmp_path, chunk_values=1)], CUBE)
     assert (data.axis.tolist(), data.meta["line"][5], data.meta["sample"][5]) == (
         [1, 2, 4, 8, 9],
         1,

@@ -117,6 +117,12 @@ def test_retyped_ids_match_only_where_that_is_safe(spectra, save):
         assert read(spectra("007", "7"), reference=lab).unmatched == ("007",)
 
 
+def test_an_ending_that_the_laboratory_uses_marks_no_replicate(spectra, save):
+    with pytest.warns(ReadWarning):
+        data = read(spectra("12a", "12b", "13b"), reference=save("id,fat\n12,1\n12a,2\n13,3\n"))
+    np.testing.assert_array_equal(data.values("fat"), [2, np.nan, 3])
+
+
 def test_conflicts(spectra, save):
     lab = save("id,fat,ash\na,1,\nb,5,2\na,1,7\nb,6,2\n")
     with pytest.raises(ReadError, match=r"'fat': 'b' has 5, 6 in rows 3, 5\. .*duplicates='mean'"):

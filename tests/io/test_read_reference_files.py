@@ -61,6 +61,7 @@ def test_opus_blocks(reference):
     soil, other = (reference.root / "files" / n for n in ["BF_lo_01_soil_cal.1", "test_spectra.0"])
     with pytest.warns(ReadWarning, match="of the blocks 'a', 'a_2', 'a' was read"):
         read(soil)
+    assert read(other, id="Sample name").ids == ["SB9742A;Marmar;;SMAP QUICK;Soil"]
     assert read(other, block="rf").X.shape == (1, 4825)
     with pytest.raises(ReadError, match="no block 'a'; there are 'rf', 'r', 'sm'"):
         read(other, block="a")

@@ -1,7 +1,6 @@
 """One table, saved in every everyday way."""
 
 import contextlib
-import itertools
 import re
 import warnings
 
@@ -12,68 +11,7 @@ import pandas as pd
 import pytest
 from latentfit.io import ReadError, ReadWarning, _bulk, _text, read, read_chunks, read_table
 from latentfit.io._sheet import Selection
-
-AXIS = np.arange(1100.0, 1124, 2)
-X = np.random.default_rng(0).normal(0.5, 0.4, (7, len(AXIS))).round(5)
-IDS = [f"{i:03}" for i in (7, 8, 12, 13, 20, 31, 45)]
-PROTEIN = [9.5, 10.25, 11.0, 12.125, 8.75, 9.0, 13.5]
-HEADER = ["ID", "Year", "protein", *AXIS.astype(int).tolist()]
-ROWS = [HEADER, *([i, 2021, y, *x] for i, y, x in zip(IDS, PROTEIN, X.tolist(), strict=True))]
-TURNED = list(zip(*ROWS, strict=True))
-
-
-def text(rows=ROWS, sep=",", cell=str):
-    return "".join(sep.join(map(cell, row)) + "\n" for row in rows)
-
-
-def labelled(form):
-    return text([HEADER[:3] + [form.format(x) for x in HEADER[3:]], *ROWS[1:]])
-
-
-def check(data):
-    order = np.argsort(data.axis)
-    np.testing.assert_array_equal(data.axis[order], AXIS)
-    np.testing.assert_array_equal(data.X[:, order], X)
-    assert data.X.flags.c_contiguous
-    assert data.ids == IDS
-    assert data.meta.to_dict("list") == {"Year": [2021] * 7, "protein": PROTEIN}
-
-
-@pytest.fixture(params=["small", "large", "large without pyarrow"])
-def size(request, monkeypatch):
-    """Sends a small file down the route of large ones, too."""
-    monkeypatch.setattr(_bulk, "HAS_ARROW", request.param == "large")
-    if request.param != "small":
-        monkeypatch.setattr(_text, "BULK_BYTES", 0)
-        monkeypatch.setattr(_text, "BATCH_CHARACTERS", 200)
-
-
-WAYS = {
-    "clean": lambda t: t,
-    "semicolons": lambda t: t.replace(",", ";"),
-    "decimal commas": lambda t: t.replace(",", ";").replace(".", ","),
-    "tabs": lambda t: t.replace(",", "\t"),
-    "tabs and decimal commas": lambda t: t.replace(",", "\t").replace(".", ","),
-    "bars": lambda t: t.replace(",", "|"),
-    "spaces": lambda t: t.replace(",", "   "),
-    "padded": lambda t: t.replace(",", " , "),
-    "quoted": lambda t: re.sub(r"[^,\n]+", r'"\g<0>"', t),
-    "first cell quoted": lambda t: re.sub(r"(?m)^[^,\n]+", r'"\g<0>"', t),
-    "quoted decimal commas": lambda t: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', t),
-    "CRLF": lambda t: t.replace("\n", "\r\n"),
-    "CR": lambda t: t.replace("\n", "\r"),
-    "no last line end": str.rstrip,
-    "trailing separators": lambda t: t.replace("\n", ",,\n"),
-    "trailing separators in the body": lambda t: t.replace("\n", ",\n").replace(",\n", "\n", 1),
-    "empty first column": lambda t: re.sub(r"(?m)^(?=.)", ",", t),
-    "empty rows": lambda t: "\n" + t.replace("\n", "\n,,,\n \n"),
-    "title": lambda t: "Barley, harvest 2021\n\n" + t,
-    "details": lambda t: "Operator:,Kim\nScans,32\nSaved,2021-08-30 10:00\n" + t,
-    "comments": lambda t: "# made by a script\n# 1 2 3\n" + t,
-    "sep line": lambda t: "sep=;\n" + t.replace(",", ";"),
-    "typographic minus": lambda t: t.replace("-", "\u2212"),
-    "exponents": lambda t: re.sub(r"\d+\.\d+", lambda m: f"{float(m[0]):.6E}", t),
-}
+from sample_table import AXIS, HEADER, IDS, PROTEIN, ROWS, TURNED, WAYS, X, check, labelled, text
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -160,129 +98,6 @@ def test_the_model_is_that_of_the_clean_file(save):
     np.testing.assert_array_equal(fits[0].coef_, fits[1].coef_)
 
 
-ID_STYLES = {
-    "count": lambda n: list(range(1, n + 1)),
-    "serial": lambda n: list(range(2001, 2001 + n)),
-    "tens": lambda n: list(range(10, 10 * n + 1, 10)),
-    "gaps": lambda n: [3 + k + 7 * (k // 2) for k in range(n)],
-    "replicates": lambda n: [k // 2 + 1 for k in range(n)],
-    "names": lambda n: [f"S{k + 1}" for k in range(n)],
-    "words": lambda n: [f"{chr(97 + k % 26)}{chr(97 + k // 26)}e" for k in range(n)],
-}
-AXES = {
-    "even": np.arange(1100, 1160, 2),
-    "1 nm": np.arange(400, 430),
-    "falling": (1e7 / np.arange(1000, 1300, 10)).round(2),
-    "microns": np.arange(110, 140) / 100,
-    "filters": np.array([1445, 1680, 1940, 2100, 2180, 2310]),
-}
-
-
-@pytest.mark.parametrize("turned", [False, True])
-def test_a_layout_is_right_or_is_asked_for(save, turned):
-    asked = []
-    for style, kind, corner, count, extra in itertools.product(
-        ID_STYLES, AXES, ["ID", "", "Wavelength"], [4, 40], [0, 1]
-    ):
-        ids, axis = ID_STYLES[style](count), AXES[kind]
-        values = np.random.default_rng(1).random((count, len(axis) + extra)).round(4)
-        rows = [
-            [corner, *["fat"][:extra], *axis],
-            *([i, *v] for i, v in zip(ids, values, strict=True)),
-        ]
-        path = save(list(zip(*rows, strict=True)) if turned else rows)
-        case = (style, kind, corner, count, extra)
-        try:
-            data = read(path)
-        except ReadError as error:
-            asked.append((*case, str(error)))
-            data = read(path, layout="columns" if turned else "rows")
-        assert np.array_equal(data.X, values[:, extra:]), case
-        assert np.array_equal(data.axis, axis), case
-        assert data.ids == list(map(str, ids)), case
-    assert all("layout='rows' or layout='columns'" in case[-1] for case in asked)
-    plain = ("count", "replicates", "names", "words")
-    assert [case for case in asked if case[0] in plain and case[1] not in ("filters", "1 nm")] == []
-
-
-@pytest.mark.parametrize(
-    "top", ["", "x,y\n", "Wavelength (nm),Absorbance\n", "Scan of 3 May\nGain,2\nTime,100\n"]
-)
-@pytest.mark.parametrize("way", ["clean", "spaces", "decimal commas", "tabs"])
-def test_two_columns(save, top, way):
-    data = read(save(WAYS[way](top + text(zip(AXIS, X[0], strict=True))), "wheat 1.txt"))
-    assert (data.ids, data.X.tolist(), data.axis.tolist()) == (
-        ["wheat 1"],
-        [list(X[0])],
-        list(AXIS),
-    )
-
-
-def test_an_axis_before_each_spectrum(save):
-    rows = [
-        ["a", "", "b", ""],
-        ["Wavelength (nm)", "Abs"] * 2,
-        *zip(AXIS, X[0], AXIS, X[1], strict=True),
-    ]
-    data = read(save(rows))
-    assert (data.ids, data.X.tolist(), data.unit) == (["a", "b"], X[:2].tolist(), "nm")
-    with pytest.raises(ReadError, match="column 3 is a second axis"):
-        read(save([*rows[:2], *zip(AXIS, X[0], AXIS + 1, X[1], strict=True)]))
-
-
-def test_the_axis_in_another_column(save):
-    for rows in (
-        [["a", "b", "nm"], *zip(X[0], X[1], AXIS, strict=True)],
-        [["Pixel", "Wavelength", "a", "b"], *zip(range(12), AXIS, X[0], X[1], strict=True)],
-        [["nm", "a", "b"], ["-", "AU", "AU"], *zip(AXIS, X[0], X[1], strict=True)],
-    ):
-        data = read(save(rows))
-        assert (data.ids, data.X.tolist(), data.columns) == (["a", "b"], X[:2].tolist(), {})
-    with pytest.warns(ReadWarning, match="left out as text: column 4"):
-        data = read(save([["nm", "a", "b", "note"], *zip(AXIS, *X[:2], "x" * 12, strict=True)]))
-    assert data.X.tolist() == X[:2].tolist()
-    laser = read(
-        save([[*row[:3], 785 if k else "Wavelength", *row[3:]] for k, row in enumerate(ROWS)])
-    )
-    assert (laser.X.tolist(), laser.meta["Wavelength"][0]) == (X.tolist(), 785)
-
-
-def test_a_row_of_units_is_not_a_sample(save):
-    rows = [HEADER, ["", "-", "% d.m.", *["AU"] * 12], *ROWS[1:]]
-    check(read(save(rows)))
-    assert read_table(save([row[:3] for row in rows]))["protein"].tolist() == PROTEIN
-
-
-def test_tables_without_an_axis(save):
-    counted = read(save([HEADER[:3] + [f"x{j + 1:03}" for j in range(12)], *ROWS[1:]]))
-    assert (counted.axis, counted.channels[0], counted.X.tolist()) == (None, "x001", X.tolist())
-    path = save("name,quality,acid,sugar\nred,5,0.7,1.9\nwhite,6,0.3,2.6\n")
-    data = read(path, meta="Quality")
-    assert (data.channels, data.values("quality").tolist()) == (["acid", "sugar"], [5, 6])
-    assert read(path, channels=["sugar", "acid"]).X.tolist() == [[1.9, 0.7], [2.6, 0.3]]
-    assert read(save(ROWS), channels="1102:1106").axis.tolist() == [1102, 1104, 1106]
-    with pytest.raises(ReadError, match="no column 'protien'"):
-        read(save(ROWS), meta="protien")
-
-
-def test_tables_without_a_header(save, size):
-    for rows in (X, X[:1], [[i, *x] for i, x in zip(IDS, X, strict=True)]):
-        data = read(save(rows))
-        assert (data.axis, data.X.tolist()) == (None, X[: len(rows)].tolist())
-    for rows in ([AXIS, *X], np.transpose([AXIS, *X])):
-        data = read(save(rows))
-        assert (data.axis.tolist(), data.X.tolist()) == (AXIS.tolist(), X.tolist())
-
-
-def test_what_pandas_numpy_and_r_write(save, tmp_path):
-    path = tmp_path / "a.txt"
-    pd.DataFrame(X).to_csv(path)
-    assert (read(path).axis, read(path).X.tolist()) == (None, X.tolist())
-    np.savetxt(path, X, header=" ".join(map(str, AXIS)))
-    assert (read(path).axis.tolist(), read(path).X.tolist()) == (AXIS.tolist(), X.tolist())
-    check(read(save([HEADER[1:], *ROWS[1:]], sep="\t")))
-
-
 @pytest.mark.parametrize("cell", ["<0.1", "#DIV/0!", "1_0", "1.2.3", "0.5 0.6", "True", "1e"])
 def test_a_bad_cell_is_named(save, size, cell):
     spoil = lambda rows: text(rows).replace(str(X[4, 2]), cell)  # noqa: E731
@@ -319,13 +134,14 @@ def test_text_among_reference_values_is_named_and_never_a_number(save):
             text([["ID", *range(1, 13)], ["nm", *AXIS], *([k, *x] for k, x in enumerate(X))]),
             "header=2",
         ),
-        ("id;1100;1102\na;1,234;2,345\n", "'1,234' may be a decimal mark .* decimal=','"),
+        ("id\t1100\t1102\na\t1,234\t2,345\n", "'1,234' may be a decimal mark .* decimal=','"),
         (text([["id", "wavelength", "y"], *([i, x, 0.5] for i in "abc" for x in AXIS)]), "pivot"),
         (text(TURNED).replace("1106", "11o6"), "row 7, column 1 holds '11o6'"),
+        ("#\n", "nothing follows row 1"),
         ("just\nsome words\n", "no columns of numbers"),
         ("\1\2\3\4\0\0\0\7" * 9, "it is not text"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_refusals(save, size, content, message):
     with pytest.raises(ReadError, match=f"data.csv: .*{message}"):

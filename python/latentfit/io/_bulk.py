@@ -59,7 +59,10 @@ def _with_arrow(texts: list[str], sep: str, decimal: str, width: int, span: slic
     if decimal == ",":
         # The two marks differ in one bit. Swapping them leaves a stray point unreadable.
         codes = np.frombuffer(characters, np.uint8)
-        characters = pa.py_buffer(codes ^ (codes | 2 == ord(".")).view(np.uint8) * np.uint8(2))
+        flips = (codes | 2 == ord(".")).view(np.uint8)
+        flips += flips
+        flips ^= codes
+        characters = pa.py_buffer(flips)
     mask = pa.py_buffer(np.packbits(wanted, bitorder="little"))
     masked = pa.Array.from_buffers(pa.string(), len(cells), [mask, offsets, characters])
     values = np.frombuffer(pc.cast(masked, pa.float64()).buffers()[1], count=len(cells))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .._labels import listing
 from ..spectra import Spectra
-from . import _jcamp, _mapped, _matlab, _opus, _spc, _tables
+from . import _jcamp, _matlab, _opus, _raw, _spc, _tables
 from ._errors import ReadError
 from ._options import Options
 
@@ -24,16 +24,16 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys([".jdx", ".dx", ".jcm", ".jcamp"], _jcamp.read_spectra),
     ".spc": _spc.read_spectra,
     ".mat": _matlab.read_spectra,
-    ".npy": _mapped.read_npy,
-    ".hdr": _mapped.read_envi,
+    ".npy": _raw.read_npy,
+    ".hdr": _raw.read_envi,
 }
 _CLUTTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini)$|(readme|licen[cs]e)\b", re.IGNORECASE)
 
 
 def reader_for(path: Path) -> Reader:
     """Return the reader of a file, by its first bytes and then by its name."""
-    if _mapped.envi_header(path):
-        return _mapped.read_envi
+    if _raw.envi_header(path):
+        return _raw.read_envi
     with path.open("rb") as file:
         start = file.read(64)
     if not start:
@@ -69,7 +69,7 @@ def list_files(source: Source, without: Path | None = None) -> tuple[list[Path],
             entries = _visible(path.iterdir(), without)
             found = [p for p in entries if p.is_file() and is_known_suffix(p.suffix)]
             rest = set(entries).difference(found)
-            passed += sorted(p.name for p in rest if not _mapped.envi_header(p))
+            passed += sorted(p.name for p in rest if not _raw.envi_header(p))
             if not found:
                 raise FileNotFoundError(
                     f"{path} holds no spectra files; for subfolders or other file names, "
@@ -83,7 +83,7 @@ def list_files(source: Source, without: Path | None = None) -> tuple[list[Path],
             if not found:
                 raise FileNotFoundError(f"no file or folder matches {str(path)!r}")
         for file in found:
-            files.setdefault(os.path.realpath(_mapped.envi_header(file) or file), file)
+            files.setdefault(os.path.realpath(_raw.envi_header(file) or file), file)
     if not files:
         raise FileNotFoundError("no files were given")
     notes = [f"passed over, as not spectra files: {listing(passed)}"] if passed else []

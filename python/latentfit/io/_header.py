@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from ._axis import is_id_word
+from ._axis import is_axis_word, is_id_word
 from ._cells import Cell, as_text, is_number, is_text
 from ._errors import ReadError
 from ._sheet import Row, Sheet
@@ -21,6 +21,7 @@ _SUMMARIES = frozenset(
     for spelling in (word, word.upper(), word.title(), word.capitalize())
     for end in ("", ":")
 )
+_NOT_DETECTED = re.compile(r"[<>]|(n\.?d\.?|bdl|lo[dq])$", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%\u00b0].*|[a-z\u00b5]+ ?/ ?\d* ?[a-z]+"
     r"|-*|units?|nm|pp[mb]|a\.?u\.?|abs|[mk]?g",
@@ -38,9 +39,17 @@ def table_rows(sheet: Sheet) -> list[Row]:
         if not rows or rows[0].number != sheet.options.header:
             raise ReadError(f"header={sheet.options.header}, but that row is empty")
     else:
-        rows = rows[_start(rows) :]
+        start, doubtful = _start(rows)
+        rows = rows[start:]
+        if doubtful:
+            sheet.notes.append(
+                f"row {rows[0].number} was taken for the header, and the rows above it for a "
+                "title; header= chooses another"
+            )
     first, body = rows[0], rows[1:]
-    if first.cells[0] == "#" and sheet.sep == " ":  # as numpy.savetxt writes a header
+    if (
+        first.cells[0] == "#" and sheet.sep == " " and first.filled > 1
+    ):  # as numpy.savetxt writes a header
         first = Row(first.number, first.cells[1:])
     elif str(first.cells[0]).startswith("# "):
         first = Row(first.number, [str(first.cells[0])[2:], *first.cells[1:]])
@@ -62,7 +71,8 @@ def count_numbers(row: Row) -> float:
     return stride * sum(map(is_number, row.cells[::stride]))
 
 
-def _start(rows: list[Row]) -> int:
+def _start(rows: list[Row]) -> tuple[int, bool]:
+    """Return the position of the table's first row, and whether that is in doubt."""
     weights: Counter[int] = Counter()
     for row in rows:
         weights[row.extent] += int(100 * count_numbers(row)) + row.filled
@@ -99,10 +109,12 @@ def _start(rows: list[Row]) -> int:
         plain = not any(count_numbers(other) for other in above)
         if any(map(is_id_word, above[0].cells)) and not (apart and any(map(is_id_word, row.cells))):
             break
-        if any(map(is_id_word, row.cells)) or (apart and (plain or narrower)):
-            return i
+        if any(map(is_id_word, row.cells)) or (apart and narrower):
+            return i, False
+        if apart and plain and not any(_NOT_DETECTED.match(str(cell)) for cell in row.cells):
+            return i, not any(map(is_axis_word, row.cells))
         break
-    return start
+    return start, False
 
 
 def column_names(header: Sequence[Cell]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..spectra import Spectra, find_name
 from ._axis import axis_notes, find_series, is_axis_word, is_id_word, unit_in
-from ._cells import Cell, as_text, is_number, typed_column
+from ._cells import Cell, as_text, is_number, is_text, typed_column
 from ._errors import ReadError, check_size
 from ._header import column_names, is_summary, is_units, left_out, place
 from ._layout import InColumns, long_format
@@ -30,6 +30,9 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
     samples = [j for j in filled if j not in aside]
     if not samples:
         raise ReadError("it holds an axis, but no spectra beside it")
+    if sheet.options.variable is not None:
+        titles = {as_text(row.at(j)): j for row in labels for j in samples if is_text(row.at(j))}
+        samples = [titles[find_name(sheet.options.variable, titles)]]
 
     blocks, count = [], 0
     for block in sheet.blocks(Selection(first.number - 1, width, samples, [table.axis])):
@@ -116,7 +119,7 @@ def _counts_rows(sheet: Sheet, table: InColumns, column: int) -> bool:
     if column > table.axis:
         return False
     values = sheet.notation.numbers([row.at(column) for row in table.body[:20]])
-    return values is not None and bool((np.diff(values) == 1).all())
+    return values is not None and bool((values[:-1] + 1 == values[1:]).all())
 
 
 def _labels(
@@ -130,7 +133,9 @@ def _labels(
             raise sheet.ragged(row, samples[-1] + 1)
     names = column_names([row.at(table.axis) or f"row {row.number}" for row in rows])
     worded = [i for i, row in enumerate(rows) if is_id_word(row.at(table.axis))]
-    chosen = worded[0] if worded else 0
+    distinct = [len({row.at(j) for j in samples}) == len(samples) for row in rows]
+    titled = [i for i, row in enumerate(rows) if is_axis_word(row.at(table.axis)) and distinct[i]]
+    chosen = [*worded, *(i for i in reversed(titled) if not is_units(rows[i])), 0][0]
     if sheet.options.id is not None:
         chosen = names.index(find_name(sheet.options.id, names, "row"))
     source = rows[chosen]

@@ -125,9 +125,13 @@ def _loose(name: str) -> str:
 def _match(names: Sequence[str], samples: Iterable[str], suffixes: bool) -> dict[str, str]:
     """Return the laboratory's id for each name that has exactly one."""
     exact = dict.fromkeys(samples)
+    if all(name in exact for name in names):
+        return {name: name for name in names}
     loose: dict[str, list[str]] = defaultdict(list)
     for sample in exact:
         loose[_loose(sample)].append(sample)
+    # Where the laboratory has 12 and 12a, the spectrum 12b is a third sample.
+    divided = {_loose(stem) for sample in exact if (stem := _REPLICATE.sub("", sample)) != sample}
     matches, taken = {}, set(names)
     for name in names:
         stem = _REPLICATE.sub("", name) if suffixes else name
@@ -136,7 +140,7 @@ def _match(names: Sequence[str], samples: Iterable[str], suffixes: bool) -> dict
             close = [name]
         elif taken.intersection(close):
             continue  # spectra named both 07 and 7 are two samples
-        elif not close and stem != name:
+        elif not close and stem != name and _loose(stem) not in divided:
             close = [stem] if stem in exact else loose.get(_loose(stem), [])
         if len(close) == 1:
             matches[name] = close[0]

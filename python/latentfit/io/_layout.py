@@ -52,16 +52,21 @@ class InColumns:
 
 
 def find_layout(sheet: Sheet) -> InRows | InColumns:
-    """Return the layout of a sheet, or say why it is not clear."""
+    """Return the layout of a sheet, or say why it is not clear.
+
+    Samples in columns with no axis beside them come as `InRows`, to be turned after reading.
+    """
     options, rows = sheet.options, table_rows(sheet)
     left = margin(rows)
     across = _across(sheet, rows[0])
     if options.layout != "rows" and options.channels is None:
         down = _down(sheet, rows, left)
-        if down and (options.layout or _is_in_columns(sheet, rows, across, *down)):
+        if down and not options.layout and _is_in_columns(sheet, rows, across, *down):
             return down[0]
-        if options.layout:
-            raise ReadError("layout='columns' needs wavelengths or numbers down the first column")
+        if down and options.layout:
+            corner = rows[0].at(down[0].axis)
+            if _score(down[1]) >= 0 or corner == "" or is_axis_word(corner) or is_id_word(corner):
+                return down[0]
     return _in_rows(sheet, rows, left, across)
 
 
@@ -115,7 +120,8 @@ def _verdict(sheet: Sheet, across: Series | None, table: InColumns, down: Series
     second = [_across(sheet, row) for row in table.labels[1:] if is_axis_word(row.at(table.axis))]
     across = max([across, *second], key=_score)
     wide, tall = _score(across), _score(down)
-    if any(map(is_axis_word, corners)) and tall >= max(wide, 0) + (wide > 1):
+    outnumbered = across is not None and tall > 2 and len(down.values) > 3 * len(across.values)
+    if any(map(is_axis_word, corners)) and tall >= max(wide, 0) + (wide > 1 and not outnumbered):
         # A map has columns x and y before its channels.
         crowded = across is not None and wide > 1 and across.positions[0] > table.axis + 1
         return None if crowded else True
@@ -138,7 +144,9 @@ def _verdict(sheet: Sheet, across: Series | None, table: InColumns, down: Series
         return True
     if wide <= 0:
         names_rows = corners[0] == "" or is_id_word(corners[0])
-        if tall > 2 or (tall == 2 and across is not None and wide < 0):
+        # An evenly rising column under another name may be a time or a concentration.
+        spectral = names_rows or (down.values.min() >= 100 and len(down.values) >= 20)
+        if tall > 3 or (spectral and (tall > 2 or (tall == 2 and across and wide < 0))):
             return True
         return False if tall <= 1 and (names_rows or across is None) and len(corners) == 1 else None
     assert across is not None

@@ -41,6 +41,8 @@ class Options:
         options = cls(**given, chunk_values=chunk_values)
         check_choice("layout", options.layout, None, "rows", "columns")
         check_choice("decimal", options.decimal, None, ".", ",")
+        if options.layout == "columns" and options.channels is not None:
+            raise ValueError("channels= names columns, so it cannot go with layout='columns'")
         if options.header is not None and options.header is not False:
             as_count(options.header, "header (a row number from 1, or False)")
         if options.sep is not None and (len(options.sep) != 1 or options.sep in '"\r\n'):

@@ -17,13 +17,13 @@ from .._arrays import Floats, as_count, as_numbers
 from .._labels import listing
 from ..spectra import Spectra, find_name
 from ._axis import is_id_word
-from ._cells import Notation, as_cell, as_text, text_column
+from ._cells import Notation, as_cell, as_texts, text_column
 from ._errors import ReadError, ReadWarning, check_size, naming
 from ._files import Source, list_files, reader_for
 from ._join import from_frame, join
 from ._options import Options, check_choice
 from ._stack import Part, aligned, mismatch, resampled, shared_axis, stack
-from ._tables import read_plain
+from ._tables import PlainTable, read_plain, read_spectra
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +73,8 @@ def read(
     missing : list of str or float, optional
         More ways in which a missing value is written, such as ``"<0.1"`` or -99.
     sheet, variable, block : str, optional
-        The part of a workbook, a MATLAB file or an OPUS file.
+        The part of a workbook, a MATLAB file or an OPUS file. With samples in columns,
+        `variable` is the one column that holds the spectrum, such as "Absorbance".
 
     Raises
     ------
@@ -108,12 +109,7 @@ def read(
         name = "reference" if lab is None else str(lab)
         with naming(name):
             if lab is not None:
-                shared = {"encoding": settings.encoding, "missing": settings.missing}
-                shared |= {"decimal": settings.decimal, "sheet": reference_sheet}
-                try:
-                    table = read_plain(lab, Options.of(shared))
-                except ReadError as error:
-                    raise ReadError(_for_reference(str(error))) from None
+                table = _read_reference(lab, reference_sheet, settings)
             elif hasattr(reference, "iloc"):
                 table = from_frame(reference, Notation.given(None, settings.missing))
             else:
@@ -187,18 +183,21 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
 def _parts(files: list[Path], options: Options) -> Iterator[Part]:
     for path in files:
         with naming(path):
-            for spectra in reader_for(path)(path, options):
-                yield str(path), _finished(spectra, path, options, several=len(files) > 1)
+            reader = reader_for(path)
+            if reader is not read_spectra and options.channels is not None:
+                raise ReadError("channels= names the columns of a table, and this is not one")
+            for spectra in reader(path, options):
+                if reader is not read_spectra and options.id is not None:
+                    column = spectra.columns[find_name(options.id, spectra.columns)].tolist()
+                    spectra = replace(spectra, ids=as_texts([*map(as_cell, column)]), named=True)
+                yield str(path), _finished(spectra, path, several=len(files) > 1)
 
 
-def _finished(spectra: Spectra, path: Path, options: Options, several: bool) -> Spectra:
+def _finished(spectra: Spectra, path: Path, several: bool) -> Spectra:
     """Apply what is common to all formats."""
     X, axis, notes = spectra.X, spectra.axis, spectra.notes
     if X.size == 0 or (axis is not None and not np.isfinite(axis).all()):
         raise ReadError("it is damaged: it has no points, or an axis that is not numbers")
-    if options.id is not None and not spectra.layout.startswith(("text", "sheet", "Parquet")):
-        column = spectra.columns[find_name(options.id, spectra.columns)]
-        spectra = replace(spectra, ids=[as_text(as_cell(v)) for v in column.tolist()], named=True)
     ids, columns = spectra.ids, dict(spectra.columns)
     with np.errstate(all="ignore"):
         suspect = spectra.image_shape is None and not np.isfinite(np.einsum("ij->", X))
@@ -228,11 +227,20 @@ def _grouped_notes(parts: list[Part]) -> list[str]:
     ]
 
 
-def _for_reference(message: str) -> str:
-    """Point a message to the options that apply to the laboratory's file."""
-    if "header=" in message:
-        return f"{message}, to latentfit.io.read_table, and pass its result as reference="
-    return message.replace("sheet=", "reference_sheet=")
+def _read_reference(path: Path, sheet: str | None, settings: Options) -> PlainTable:
+    """Read the laboratory's file. Of the spectra's options, only the harmless apply to it."""
+
+    def redirected(message: str) -> str:
+        if "header=" in message or "decimal=" in message:
+            return f"{message} (for this file: reference=latentfit.io.read_table(path, ...))"
+        return message.replace("sheet=", "reference_sheet=")
+
+    options = Options(encoding=settings.encoding, missing=settings.missing, sheet=sheet)
+    try:
+        table = read_plain(path, options)
+    except ReadError as error:
+        raise ReadError(redirected(str(error))) from None
+    return replace(table, notes=list(map(redirected, table.notes)))
 
 
 def _without(pattern: str, ids: list[str]) -> list[str]:

@@ -115,18 +115,23 @@ class Sheet(ABC):
             votes = decimal_votes(sample)
             if given.fixed or votes["."] or votes[","]:
                 return given.shown_by(sample)
-        if (cell := with_two_readings(cells, ",")) is not None:
-            if not any(isinstance(other, float) for other in cells):
-                raise ReadError(
-                    f"the comma in {cell!r} may be a decimal mark or may group thousands; "
-                    "pass decimal=',' or decimal='.'"
-                )
-        elif self.sep == ";" and (cell := with_two_readings(cells, ".")) is not None:
+        comma, point = (with_two_readings(cells, mark) for mark in ",.")
+        if self.sep == ";" and (cell := comma or point):
+            # Semicolons are what spreadsheets write where the decimal mark is a comma.
+            mark, other = (",", ".") if comma else (".", ",")
             self.notes.append(
-                f"{cell!r} was read with a decimal point; if points group thousands, "
-                "pass decimal=','"
+                f"{cell!r} was read with {mark!r} as the decimal mark; if it groups thousands, "
+                f"pass decimal={other!r}"
             )
-        return replace(given, grouped=cell is not None and "," in cell)
+            return replace(given, decimal=mark)
+        # Text in a sheet of numbers, such as a header of 1,100, follows those numbers.
+        stored = any(isinstance(cell, float) and cell % 1 for cell in cells)
+        if comma and not stored:
+            raise ReadError(
+                f"the comma in {comma!r} may be a decimal mark or may group thousands; "
+                "pass decimal=',' or decimal='.'"
+            )
+        return given
 
     def blocks(self, selection: Selection) -> Iterator[Block]:
         """Yield the selected cells of all rows, some at a time."""

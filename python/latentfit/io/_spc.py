@@ -47,6 +47,8 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
             np.array([sub.xarray if shared is None else shared, sub.yarray], np.float64)
             for sub in file.subs
         ]
+    spare = len(getattr(file, "_extra_bytes_at_eof", b""))
+    notes = (f"{spare} bytes follow the spectra that its header describes",) if spare else ()
     lone = len(subfiles) == 1
     for position, (axis, y) in enumerate(subfiles, start=1):
         yield Spectra(
@@ -56,5 +58,6 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
             unit=_UNITS.get(data[28]),
             quantity=_QUANTITIES.get(data[29]),
             layout="SPC",
+            notes=notes,
             named=lone,
         )

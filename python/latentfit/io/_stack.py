@@ -23,7 +23,8 @@ Part = tuple[str, Spectra]  # with the name of its file
 def interpolate(X: Floats, source: Floats, target: Floats) -> Floats:
     """Interpolate linearly. The target lies within the source, which is rising or falling."""
     order = np.argsort(source)
-    return np.vstack([np.interp(target, source[order], row[order]) for row in X])
+    result: Floats = np.array([np.interp(target, source[order], row[order]) for row in X])
+    return result
 
 
 def resampled(part: Part, target: Floats) -> Spectra:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .._labels import listing
 from ..spectra import Spectra
 from ._axis import is_id_word
-from ._cells import Cell, Notation, is_number, is_text, typed_column
+from ._cells import Cell, Notation, as_text, is_number, is_text, typed_column
 from ._errors import ReadError
 from ._header import (
     column_names,
@@ -25,7 +26,7 @@ from ._header import (
 )
 from ._in_columns import read_in_columns
 from ._in_rows import read_in_rows
-from ._layout import InColumns, find_layout
+from ._layout import InColumns, InRows, find_layout
 from ._options import Options
 from ._sheet import Sheet
 from ._text import TextSheet
@@ -39,8 +40,26 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
     table = find_layout(sheet)
     if isinstance(table, InColumns):
         yield read_in_columns(sheet, table, path.stem)
+    elif options.layout == "columns" or (options.layout is None and len(table.header) == 1):
+        sheet.options = replace(sheet.options, chunk_values=None)
+        yield _turned(next(read_in_rows(sheet, table, path.stem)), table, sheet, path.stem)
     else:
         yield from read_in_rows(sheet, table, path.stem)
+
+
+def _turned(rows: Spectra, table: InRows, sheet: Sheet, stem: str) -> Spectra:
+    """Return a table with no axis, which was read by rows, with its columns as the samples."""
+    labels = [as_text(table.header[j]) for j in table.channels]
+    ids = labels if all(labels) else [str(i + 1) for i in range(len(labels))]
+    return Spectra(
+        np.ascontiguousarray(rows.X.T),
+        None,
+        [stem] if len(ids) == 1 else ids,
+        channels=None if table.id is None else rows.ids,
+        layout=f"{sheet.describe()}: samples in columns, with no axis",
+        notes=(*rows.notes, *(f"left out: column {name!r}" for name in rows.columns)),
+        named=all(labels) or len(ids) == 1,
+    )
 
 
 @dataclass(frozen=True)
@@ -111,7 +130,7 @@ def read_plain(path: Path, options: Options) -> PlainTable:
             cells[name], positions[name] = column, j
     notation = sheet.notation
     texts = [*cells, *(str(cell) for column in cells.values() for cell in set(column))]
-    notes = [*sheet.remarks(texts), *left_out(skipped)]
+    notes = list(dict.fromkeys([*sheet.remarks(texts), *left_out(skipped)]))
     if short := [row.number for row in rows if len(row.cells) < first.extent]:
         notes.append(f"row {listing(short)} ends early; its last cells were taken as empty")
     return PlainTable(cells, [row.number for row in rows], positions, notation, notes)

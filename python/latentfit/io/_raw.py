@@ -1,15 +1,16 @@
-"""Arrays that are mapped from disk: .npy files and ENVI cubes."""
+"""Raw arrays on disk: .npy files and ENVI cubes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._arrays import Floats
 from ..spectra import Spectra
 from ._axis import unit_in
 from ._errors import ReadError, check_size, decoding, require
@@ -20,18 +21,42 @@ ENVI_SUFFIXES = ("", ".img", ".dat", ".raw", ".sli", ".bin", ".bsq", ".bil", ".b
 _INTERLEAVES = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}
 
 
+@dataclass(frozen=True)
+class _Stored:
+    """An array in a file. `order` lists its dimensions from the slowest on disk to the fastest."""
+
+    path: Path
+    dtype: np.dtype[Any]
+    offset: int
+    shape: tuple[int, ...]
+    order: tuple[int, ...]
+
+    def rows(self, start: int, stop: int) -> Floats:
+        """Read a range of the first dimension. Mapping the file would keep all of it resident."""
+        sizes = [self.shape[k] if k else stop - start for k in self.order]
+        at = self.order.index(0)
+        inner = math.prod(sizes[at + 1 :]) * self.dtype.itemsize
+        stored = np.empty(sizes, self.dtype)
+        runs = stored.reshape(math.prod(sizes[:at]) if stop - start < self.shape[0] else 1, -1)
+        with self.path.open("rb") as file:
+            for k, run in enumerate(runs.view(np.uint8)):
+                file.seek(self.offset + (k * self.shape[0] + start) * inner)
+                if file.readinto(run.data) != len(run):
+                    raise ReadError("it was cut short")
+        with np.errstate(invalid="ignore"):
+            return np.ascontiguousarray(stored.transpose(np.argsort(self.order)), np.float64)
+
+
 def read_npy(path: Path, options: Options) -> Iterator[Spectra]:
     """Yield a spectrum, a matrix, or a cube of lines by samples by bands."""
-
-    def open_array() -> NDArray[Any]:
-        with decoding(".npy"):
-            array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
-        if not 1 <= array.ndim <= 3:
-            raise ReadError(f"its array has the shape {array.shape}, but must be 1-D to 3-D")
-        flipped = options.layout == "columns" and array.ndim == 2
-        return np.atleast_2d(array.T if flipped else array)
-
-    for chunk in _chunks(open_array, options, path.stem):
+    with decoding(".npy"):
+        mapped = np.lib.format.open_memmap(path, mode="r")
+    if not 1 <= mapped.ndim <= 3:
+        raise ReadError(f"its array has the shape {mapped.shape}, but must be 1-D to 3-D")
+    array = np.atleast_2d(mapped.T if options.layout == "columns" and mapped.ndim == 2 else mapped)
+    order = tuple(range(array.ndim))[:: 1 if array.flags.c_contiguous else -1]
+    stored = _Stored(path, array.dtype, mapped.offset, array.shape, order)
+    for chunk in _chunks(stored, options, path.stem):
         yield replace(chunk, layout=f"NumPy {chunk.layout}")
 
 
@@ -73,13 +98,12 @@ def read_envi(path: Path, options: Options) -> Iterator[Spectra]:
         notes.append(f"the header marks {np.sum(good == 0)} bands as bad; all were read")
     names = header.get("spectra names", []) if library else []
 
-    def open_array() -> NDArray[Any]:
-        stored = np.memmap(data_path, dtype, "r", layout.offset, tuple(shape[k] for k in order))
-        cube = stored.transpose(np.argsort(order))
-        return cube[:, :, 0] if library else cube
-
+    if library and shape[2] != 1:
+        raise ReadError(f"a spectral library has one band, but the header says {shape[2]}")
+    dimensions = (shape[:2], (0, 1)) if library else (shape, order)
+    stored = _Stored(data_path, dtype, layout.offset, *dimensions)
     done = 0
-    for chunk in _chunks(open_array, options, path.stem):
+    for chunk in _chunks(stored, options, path.stem):
         X = chunk.X
         if ignored is not None:
             with np.errstate(over="ignore"):
@@ -112,19 +136,16 @@ def _envi_data(header: Path) -> Path:
     return found
 
 
-def _chunks(
-    open_array: Callable[[], NDArray[Any]], options: Options, stem: str
-) -> Iterator[Spectra]:
-    """Yield rows of a matrix or lines of a cube. Mapping anew frees the pages that were read."""
-    array = open_array()
-    if array.dtype.kind not in "biuf" or array.size == 0:
-        raise ReadError(f"it must hold real numbers, but holds {array.size} of type {array.dtype}")
-    shape, per_row = array.shape, array.size // len(array)
-    step = max(1, (options.chunk_values or array.size) // per_row)
+def _chunks(stored: _Stored, options: Options, stem: str) -> Iterator[Spectra]:
+    """Yield rows of a matrix, or whole lines of a cube."""
+    shape, size = stored.shape, math.prod(stored.shape)
+    if stored.dtype.kind not in "biuf" or size == 0:
+        raise ReadError(f"it must hold real numbers, but holds {size} of type {stored.dtype}")
+    per_row = size // shape[0]
+    step = max(1, (options.chunk_values or size) // per_row)
     check_size(min(step, shape[0]) * per_row)
     for start in range(0, shape[0], step):
-        with np.errstate(invalid="ignore"):
-            X = np.array(open_array()[start : start + step], np.float64, order="C")
+        X = stored.rows(start, min(start + step, shape[0]))
         rows = range(start, start + len(X))
         if len(shape) == 2:
             lone = shape[0] == 1
