@@ -23,8 +23,7 @@ Part = tuple[str, Spectra]  # with the name of its file
 def interpolate(X: Floats, source: Floats, target: Floats) -> Floats:
     """Interpolate linearly. The target lies within the source, which is rising or falling."""
     order = np.argsort(source)
-    result: Floats = np.array([np.interp(target, source[order], row[order]) for row in X])
-    return result
+    return np.vstack([np.interp(target, source[order], row[order]) for row in X])
 
 
 def resampled(part: Part, target: Floats) -> Spectra:
@@ -52,7 +51,7 @@ def shared_axis(parts: Sequence[Part]) -> Floats:
     """Return the first file's axis, cut to the range that all files cover."""
     axes = list(map(_axis, parts))
     starts, ends = np.array([(a.min() - _slack(a), a.max() + _slack(a)) for a in axes]).T
-    target = axes[0][(axes[0] >= starts.max()) & (axes[0] <= ends.min())]
+    target: Floats = axes[0][(axes[0] >= starts.max()) & (axes[0] <= ends.min())]
     if len(target) < 2:
         one, other = parts[starts.argmax()], parts[ends.argmin()]
         raise ReadError(
