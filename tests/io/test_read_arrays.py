@@ -7,7 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import scipy.io
-from latentfit.io import ReadError, ReadWarning, _errors, read, read_chunks
+from latentfit.io import ReadError, ReadWarning, _errors, _text, read, read_chunks
 
 CUBE = np.arange(60.0).reshape(3, 4, 5)
 AXIS = np.arange(400.0, 650, 10)
@@ -146,8 +146,10 @@ def test_past_the_limit_only_chunks_are_read(tmp_path, monkeypatch):
     assert sum(map(len, read_chunks(tmp_path / "a.npy", chunk_values=50))) == 6
 
 
-def test_streaming_memory_does_not_grow_with_the_file(tmp_path, threads):
+def test_streaming_memory_does_not_grow_with_the_file(tmp_path, threads, monkeypatch):
     threads(1)
+    # Even the smaller file must be many batches long, or it never fills the queue.
+    monkeypatch.setattr(_text, "BATCH_CHARACTERS", 2**16)
     line = "s," + ",".join(["0.123456789012345"] * 200) + "\n"
     peaks = []
     for count in (2000, 2000, 8000):
