@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 import harness
 
-SUITES = ["goals", "memory", "shapes", "routes", "analysis"]
+SUITES = ["goals", "memory", "shapes", "routes", "analysis", "production", "reading"]
 
 
 @click.command()
@@ -23,11 +23,15 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     shapes  random shapes, beside the fastest peer
     routes  random shapes, on every internal route
     analysis  analyze, PCA and PCR
+    production  preprocessing and assessment, from Python and C
+    reading  files of spectra
     """
     harness.prepare(isa)
     import analysis
     import memory
     import pls
+    import production
+    import reading
     import routes
 
     harness.describe_machine()
@@ -39,6 +43,8 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         "shapes": lambda: pls.run(drawn),
         "routes": lambda: routes.run(drawn),
         "analysis": analysis.run,
+        "production": production.run,
+        "reading": reading.run,
     }
     for suite in suites or SUITES:
         print(f"## {suite}\n")

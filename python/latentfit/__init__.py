@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .analysis import analyze
     from .calibration.building import calibrate
     from .composites import compare_composites, composite_regression
+    from .io import read
 
 __version__ = _core.version
 
@@ -66,6 +67,7 @@ __all__ = [
     "get_num_threads",
     "kennard_stone",
     "load",
+    "read",
     "set_num_threads",
     "show_config",
 ]
@@ -74,6 +76,8 @@ __all__ = [
 _LAZY = {
     "analyze": "analysis",
     "calibrate": "calibration.building",
+    "io": "io",
+    "read": "io",
     "compare_composites": "composites",
     "composite_regression": "composites",
 }
