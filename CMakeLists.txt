@@ -96,6 +96,7 @@ target_compile_definitions(latentfit_core PUBLIC
   $<BUILD_INTERFACE:Eigen=lf_eigen> $<BUILD_INTERFACE:LF_VERSION="${PROJECT_VERSION}">)
 include(cmake/Kernels.cmake)
 include(cmake/Library.cmake)
+add_subdirectory(cpp/src/text)
 
 if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
@@ -108,6 +109,7 @@ if(SKBUILD)
     cpp/bindings/model.cpp
     cpp/bindings/module.cpp
     cpp/bindings/preprocess.cpp
+    cpp/bindings/text.cpp
     cpp/bindings/validation.cpp
   )
   target_link_libraries(_core PRIVATE latentfit_core)

@@ -9,4 +9,5 @@ PYBIND11_MODULE(_core, module) {
   bind_analysis(module);
   bind_preprocess(module);
   bind_calibration(module);
+  bind_text(module);
 }

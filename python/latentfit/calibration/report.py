@@ -87,8 +87,8 @@ def _findings(calibration: Calibration) -> list[str]:
             text
             + (
                 f"That is {ratio:.1f} times better than guessing the mean."
-                if ratio > 1.1
-                else "That is no better than guessing the mean: do not use this model."
+                if ratio > 1.4
+                else "That is hardly better than guessing the mean: do not use this model."
             )
         )
     rule = _RULES.get(record.get("rule", ""), "chosen when it was made")

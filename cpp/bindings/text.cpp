@@ -1,0 +1,7 @@
+#include "areas.hpp"
+
+namespace latentfit::bindings {
+
+void bind_text(pybind11::module_&) {}
+
+}  // namespace latentfit::bindings
