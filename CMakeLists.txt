@@ -97,6 +97,7 @@ target_compile_definitions(latentfit_core PUBLIC
 include(cmake/Kernels.cmake)
 include(cmake/Library.cmake)
 add_subdirectory(cpp/src/text)
+add_subdirectory(cpp/src/path)
 
 if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
@@ -110,6 +111,7 @@ if(SKBUILD)
     cpp/bindings/module.cpp
     cpp/bindings/preprocess.cpp
     cpp/bindings/text.cpp
+    cpp/bindings/path.cpp
     cpp/bindings/validation.cpp
   )
   target_link_libraries(_core PRIVATE latentfit_core)

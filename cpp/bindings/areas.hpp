@@ -11,6 +11,7 @@ void bind_config(pybind11::module_& module);
 void bind_model(pybind11::module_& module);
 void bind_preprocess(pybind11::module_& module);
 void bind_text(pybind11::module_& module);
+void bind_path(pybind11::module_& module);
 void bind_validation(pybind11::module_& module);
 
 }  // namespace latentfit::bindings

@@ -5,6 +5,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled engine. It is private: use the names in latentfit.";
   bind_config(module);
   bind_model(module);
+  bind_path(module);
   bind_validation(module);
   bind_analysis(module);
   bind_preprocess(module);

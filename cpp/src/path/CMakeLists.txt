@@ -1,0 +1,20 @@
+target_sources(latentfit_core PRIVATE
+  assessment.cpp
+  choose_components.cpp
+  composites.cpp
+  covariance.cpp
+  dense.cpp
+  eigenvalues.cpp
+  fitter.cpp
+  gsca.cpp
+  inner_regression.cpp
+  intervals.cpp
+  measurement.cpp
+  predict.cpp
+  resample.cpp
+  rgcca.cpp
+  sample_space.cpp
+  structural.cpp
+  structure.cpp
+  sweep.cpp
+)
