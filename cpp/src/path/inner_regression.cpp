@@ -20,7 +20,7 @@ InnerRegression::InnerRegression(Index variables, Index capacity)
       y_loadings_(capacity, 1),
       links_(capacity, capacity),
       work_(Matrix::zeros(3, capacity)),
-      per_component_(3, capacity) {
+      per_component_(4, capacity) {
   array(vectors_, kOnes) = 1;
 }
 
@@ -41,6 +41,7 @@ void InnerRegression::fit(Span matrix, const double* c) {
       .links = links_,
       .work = work_,
       .score_squares = per_component_.row(0),
+      .rotation_squares = per_component_.row(3),
       .score_means = per_component_.row(1),
       .score_spreads = per_component_.row(2),
       .scale = vectors_.row(kOnes),
@@ -48,6 +49,7 @@ void InnerRegression::fit(Span matrix, const double* c) {
       .spread = vectors_.row(kSpread),
       .noise = vectors_.row(kNoise),
       .y_norms = vectors_.row(kOnes),
+      .largest_noise = array(vectors_, kNoise).maxCoeff(),
       .total_weight = 1,
       .tolerance = rounding,
   };

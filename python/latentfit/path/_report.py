@@ -1,0 +1,273 @@
+"""The tables and the report of a fitted path model."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..reports import Figure, Report, Section, Table
+from ._diagram import Diagram, can_draw
+from ._findings import findings
+from ._graph import graph_of
+from .plots import MOST_ROWS
+
+if TYPE_CHECKING:
+    from ._estimator import PathEstimator
+
+_HEADERS = {
+    "r2": "R2",
+    "r2_adjusted": "adjusted R2",
+    "vif": "VIF",
+    "rho_a": "rho_A",
+    "rho_c": "rho_C",
+    "ave": "AVE",
+    "rho_dg": "rho_DG",
+    "eigenvalue_1": "eigenvalue 1",
+    "eigenvalue_2": "eigenvalue 2",
+    "se": "SE",
+    "bca_lower": "BCa lower",
+    "bca_upper": "BCa upper",
+    "q2": "Q2",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "lm_rmse": "linear RMSE",
+    "lm_mae": "linear MAE",
+    "ave_outer": "outer AVE",
+    "ave_inner": "inner AVE",
+    "inner_estimate": "inner estimate",
+}
+_FIT_NAMES = {
+    "gof": "GoF",
+    "saturated": "SRMR, saturated",
+    "estimated": "SRMR, estimated",
+    "composite_saturated": "SRMR of composites, saturated",
+    "composite_estimated": "SRMR of composites, estimated",
+    "gsca": "SRMR of GSCA's model",
+    "fit": "FIT",
+    "afit": "AFIT",
+    "fit_measurement": "FIT of the measurement model",
+    "fit_structural": "FIT of the structural model",
+}
+_MOST_SHOWN = 120
+
+# Each section's title, whether the summary leaves it out, and its tables' names, titles and notes.
+_SECTIONS = [
+    (
+        "Structural model",
+        False,
+        [
+            ("paths", "Path coefficients", ""),
+            ("r2", "Explained variance", ""),
+            ("effects", "Effects", ""),
+        ],
+    ),
+    (
+        "Components",
+        False,
+        [
+            ("components", "Each component", ""),
+            ("component_ave", "Share of each block's variance, by component", ""),
+            ("tau", "Tau, by component", ""),
+        ],
+    ),
+    (
+        "Measurement model",
+        False,
+        [
+            ("indicators", "Indicators", "Weights give scores of unit variance."),
+            ("reliability", "Reliability", "These assume a reflective block."),
+            (
+                "inner_regressions",
+                "Inner regressions of the PLS modes",
+                "Shares of variance that each component explains.",
+            ),
+            ("htmt", "Heterotrait-monotrait ratios", ""),
+            (
+                "fornell_larcker",
+                "Fornell-Larcker criterion",
+                "The scores' correlations, with the root of AVE on the diagonal.",
+            ),
+        ],
+    ),
+    (
+        "Fit and prediction",
+        False,
+        [
+            ("fit", "Fit", ""),
+            (
+                "prediction",
+                "Out-of-sample prediction",
+                "Q2 above 0 beats the training mean. The linear benchmark uses the antecedents' indicators.",
+            ),
+        ],
+    ),
+    (
+        "Bootstrap",
+        True,
+        [
+            ("bootstrap_total_effects", "Total effects", ""),
+            ("bootstrap_indirect_effects", "Indirect effects", ""),
+            ("bootstrap_specific", "Specific indirect effects", ""),
+            ("bootstrap_weights", "Weights", ""),
+            ("bootstrap_loadings", "Loadings", ""),
+            (
+                "bootstrap_htmt",
+                "Heterotrait-monotrait ratios",
+                "Compare the upper limit with 0.9; t and p test against 0.",
+            ),
+            ("bootstrap_r2", "R2", ""),
+            ("bootstrap_failures", "Resamples that failed", ""),
+        ],
+    ),
+    (
+        "Details",
+        True,
+        [
+            ("specific_indirect_effects", "Specific indirect effects", ""),
+            ("unidimensionality", "Unidimensionality", ""),
+            ("cross_loadings", "Cross-loadings", ""),
+            ("component_weights", "Weights, by component", ""),
+            ("missing", "Missing values", ""),
+        ],
+    ),
+    ("Estimation", False, [("settings", "Settings", "")]),
+]
+
+
+def tables(fit: PathEstimator) -> dict[str, pd.DataFrame]:
+    found = _shown_tables(fit)
+    for name in fit.bootstrap_.measures if fit.bootstrap_ else ():
+        if fit.bootstrap_ and _sheet(name) not in found:
+            found[_sheet(name)] = fit.bootstrap_.table(name)
+    found["construct_correlations"], found["trace"] = fit.construct_correlations_, fit.trace_
+    if not fit._data.n:
+        found["scores"] = fit.scores_
+    return found
+
+
+def report(fit: PathEstimator) -> Report:
+    found, model, bootstrap = _shown_tables(fit), fit.model_, fit.bootstrap_
+    if "bootstrap_specific" in found:
+        del found["specific_indirect_effects"]
+    if bootstrap is not None and "paths" in found:
+        # The effect sizes move to the next table, so that the intervals fit a line of text.
+        sizes = found["paths"][["f2", "vif"]]
+        found["paths"] = found["paths"].drop(columns=["f2", "vif"])
+        found["effects"] = found["effects"].join(sizes)
+    sections = [Section("Path diagram", _diagram(fit))]
+    for title, detail, entries in _SECTIONS:
+        items: list[Any] = [
+            _table(heading, found[name], note or _interval_note(fit, found[name]))
+            for name, heading, note in entries
+            if name in found
+        ]
+        sections.append(Section(title, items + _figures(fit, title), detail))
+    shape = f"{len(model.blocks)} constructs, {sum(fit._task.sizes)} indicators, {len(model.paths)} paths"
+    rows = f"a matrix of {fit.n_samples_} observations" if fit._data.n else f"{fit.n_samples_} rows"
+    return Report(f"{fit.title} path model", f"{shape}; {rows}", findings(fit), sections)
+
+
+def _sheet(measure: str) -> str:
+    """Return the name of a measure's bootstrap table, within a sheet name's 31 characters."""
+    return f"bootstrap_{measure}" if len(measure) <= 21 else f"bootstrap_{measure.split('_')[0]}"
+
+
+def _shown_tables(fit: PathEstimator) -> dict[str, pd.DataFrame]:
+    has, bootstrap = set(fit.measures_), fit.bootstrap_
+    found: dict[str, pd.DataFrame] = {}
+
+    def columns(**measures: str) -> pd.DataFrame:
+        return pd.DataFrame(
+            {key: fit.measure(name) for key, name in measures.items() if name in has}
+        )
+
+    if fit.model_.paths:
+        found["paths"] = columns(estimate="path_coefficients", f2="f2", vif="vif_inner")
+        if bootstrap is not None and bootstrap.has("path_coefficients"):
+            found["paths"] = (
+                bootstrap.table().drop(columns="mean").join(found["paths"][["f2", "vif"]])
+            )
+        found["r2"] = columns(r2="r2", r2_adjusted="r2_adjusted", redundancy="redundancy")
+        found["effects"] = fit.effects_
+    if "specific_indirect_effects" in has:
+        found["specific_indirect_effects"] = columns(estimate="specific_indirect_effects")
+    found["indicators"] = columns(weight="weights", loading="loadings", vif="vif_outer")
+    found["cross_loadings"] = fit.cross_loadings_
+    found["reliability"] = columns(alpha="alpha", rho_a="rho_a", rho_c="rho_c", ave="communality")
+    found["fornell_larcker"] = fit.fornell_larcker_
+    if "htmt" in has:
+        found["htmt"], found["unidimensionality"] = fit.htmt_, fit.unidimensionality_
+    indices = ["fit_indices"] * (fit._task.method == "gsca") + ["gof", "srmr"]
+    if parts := [fit.measure(name) for name in indices if name in has]:
+        found["fit"] = pd.concat(parts).dropna().rename(_FIT_NAMES).to_frame("value")
+    found |= fit._own_tables()
+    if fit.prediction_ is not None:
+        found["prediction"] = fit.prediction_.table
+    if fit.missing_.cells:
+        found["missing"] = (
+            pd.Series(fit.missing_.by_indicator)
+            .rename_axis(["construct", "indicator"])
+            .to_frame("cells")
+        )
+    if bootstrap is not None:
+        shown = {name for _, _, entries in _SECTIONS for name, _, _ in entries}
+        found |= {_sheet(m): bootstrap.table(m) for m in bootstrap.measures if _sheet(m) in shown}
+        if bootstrap.n_failed:
+            found["bootstrap_failures"] = bootstrap.failures.to_frame()
+    found["settings"] = pd.Series(_settings(fit)).to_frame("value")
+    return found
+
+
+def _settings(fit: PathEstimator) -> dict[str, str]:
+    task, bootstrap, prediction = fit._task, fit.bootstrap_, fit.prediction_
+    outcome = "converged" if fit.converged_ else "did not converge"
+    settings = fit._settings() | {
+        "Indicators": "standardised" if task.standardize else "centred, in their own units",
+        "Missing values": str(fit.missing_),
+        "Iterations": f"{fit.n_iter_}; {outcome} to {task.tol:g}",
+        "Criterion": f"{fit.criterion_:.6g}: {fit._objective()}"
+        if fit._objective()
+        else "none is known for these modes and this scheme",
+    }
+    if bootstrap is not None:
+        source = "given" if bootstrap.seed is None else f"seed {bootstrap.seed}"
+        settings["Bootstrap"] = (
+            f"{bootstrap.n_resamples} resamples ({source}), {bootstrap.n_failed} failed"
+        )
+    if prediction is not None:
+        settings["Prediction"] = (
+            f"{prediction.n_folds} folds, {prediction.n_failed} failed; {prediction.antecedents} antecedents"
+        )
+    return settings
+
+
+def _table(title: str, frame: pd.DataFrame, note: str) -> Table:
+    # Most headers are ours, but the columns of a square table or of cross-loadings are constructs.
+    ours = not (frame.columns.equals(frame.index) or title == "Cross-loadings")
+    return Table(title, frame, note, _HEADERS if ours else {}, _MOST_SHOWN, 30, 3)
+
+
+def _interval_note(fit: PathEstimator, frame: pd.DataFrame) -> str:
+    if fit.bootstrap_ is None or "bca_lower" not in frame:
+        return ""
+    return f"{100 * fit.bootstrap_.level:g}% percentile and BCa intervals."
+
+
+def _diagram(fit: PathEstimator) -> list[Figure]:
+    graph = graph_of(fit, True)
+    if not can_draw(len(graph.nodes), len(graph.edges)):
+        return []
+    return [Figure(fit.title, lambda ax: Diagram(graph).fill(ax), graph.legend, (8, 6))]
+
+
+def _figures(fit: PathEstimator, section: str) -> list[Figure]:
+    paths = len(fit.model_.paths)
+    if section == "Structural model" and fit.bootstrap_ is not None and 0 < paths <= MOST_ROWS:
+        draw = partial(fit.plot.estimates, "path_coefficients")
+        return [Figure("Paths with their percentile intervals", draw, size=(8, 0.8 + 0.22 * paths))]
+    if section == "Measurement model":
+        wide = [name for name, names in fit._data.columns.items() if len(names) > 30]
+        return [Figure(f"Weights of {name}", partial(fit.plot.block, name)) for name in wide]
+    return [Figure("Convergence", fit.plot.convergence)] if section == "Estimation" else []

@@ -1,0 +1,121 @@
+"""Reads and writes lavaan-style model text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+# A quoted name, an operator, or a name, which may hold single spaces, dots and hyphens.
+_TOKEN = re.compile(
+    r"""\s*(?:(?P<comment>[#!].*)
+    |`(?P<quoted>[^`]+)`
+    |(?P<operator>=\s*~|<\s*~|~\s*~|~\*~|~=|~>|:=|==|<->|->|<-|[~+;*:=<>|,()'"`])
+    |(?P<name>(?:(?!->)[^~+;*:=<>|,()'"`\#!])+))""",
+    re.VERBOSE,
+)
+_PLAIN = re.compile(r"[^\W\d][\w.]*")
+_RELATIONS = ("=~", "<~", "~")
+_USAGE = "use =~ for a reflective block, <~ for a formative one and ~ for a regression"
+_UNSUPPORTED = {
+    "~~": "covariances (~~) are not parameters of a component model; delete the line",
+    ":=": "defined parameters (:=) are not needed, since every indirect effect is reported",
+    "*": "fixed values and labels (such as 1*x or a*x) and products are not supported; "
+    "give the name alone",
+    ":": "interactions and ranges (a:b) are not supported; list each name, joined by +",
+    "==": "constraints (==) are not supported",
+    ",": "join names with +, not with commas",
+    "->": "write the outcome first: 'Loyalty ~ Image' is a path from Image to Loyalty",
+    "(": "put a name that holds brackets between backticks; modes go in the `modes` argument",
+    "`": "a backtick is not closed",
+    "'": "give the model's lines alone, without quotes; put unusual names between backticks",
+}
+_UNSUPPORTED['"'] = _UNSUPPORTED["'"]
+
+_Token = tuple[str, str]  # ("name" or "operator", text)
+
+
+@dataclass
+class Parsed:
+    blocks: dict[str, list[str]] = field(default_factory=dict)
+    formative: list[str] = field(default_factory=list)
+    paths: list[tuple[str, str]] = field(default_factory=list)
+
+
+def parse(text: str) -> Parsed:
+    """Return the blocks and paths. Names in the paths are not checked against the blocks."""
+    model = Parsed()
+    for number, line, tokens in _statements(text):
+        try:
+            _add(model, tokens)
+        except ValueError as error:
+            raise ValueError(f"line {number} of the model, {line.strip()!r}: {error}") from None
+    if not model.blocks and not model.paths:
+        raise ValueError(f"the model text has no statements; {_USAGE}")
+    return model
+
+
+def quote(name: object) -> str:
+    """Return a name as the model text has to spell it."""
+    return str(name) if _PLAIN.fullmatch(str(name)) else f"`{name}`"
+
+
+def _tokens(line: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(line):
+        if match["operator"]:
+            yield "operator", "".join(match["operator"].split())
+        elif name := match["quoted"] or (match["name"] or "").strip():
+            yield "name", name
+
+
+def _statements(text: str) -> list[tuple[int, str, list[_Token]]]:
+    """Return each statement with its first line. An operator at either side of a break joins."""
+    # Typeset papers and slides have other tildes.
+    text = re.sub("[\u223c\u02dc\uff5e]", "~", text).lstrip("\ufeff")
+    statements: list[tuple[int, str, list[_Token]]] = []
+    current: list[_Token] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        for position, token in enumerate(_tokens(line)):
+            if token == ("operator", ";"):
+                current = []
+                continue
+            if not current or (position == 0 and token[0] == current[-1][0] == "name"):
+                current = []
+                statements.append((number, line, current))
+            current.append(token)
+    return statements
+
+
+def _add(model: Parsed, tokens: list[_Token]) -> None:
+    operators = [text for kind, text in tokens if kind == "operator" and text != "+"]
+    strange = [operator for operator in operators if operator not in _RELATIONS]
+    for operator, reason in _UNSUPPORTED.items():
+        if operator in strange:
+            raise ValueError(reason)
+    if strange or not operators:
+        cause = f"{strange[0]!r} is not an operator" if strange else "it has no operator"
+        raise ValueError(f"{cause}; {_USAGE}")
+    if len(operators) > 1:
+        raise ValueError("it runs into another statement; look for a stray + or a missing name")
+    operator = operators[0]
+    middle = tokens.index(("operator", operator))
+    left, right = _names(tokens[:middle]), _names(tokens[middle + 1 :])
+    if operator == "~":
+        if "1" in right or "0" in right:
+            raise ValueError("scores are centred, so there are no intercepts; delete the term")
+        model.paths += [(cause, effect) for effect in left for cause in right]
+        return
+    if len(left) > 1:
+        raise ValueError(f"{operator} defines one construct at a time")
+    if left[0] in model.blocks and (left[0] in model.formative) != (operator == "<~"):
+        raise ValueError(f"{left[0]!r} is defined by both =~ and <~; a block has one direction")
+    model.blocks.setdefault(left[0], []).extend(right)
+    if operator == "<~":
+        model.formative.append(left[0])
+
+
+def _names(tokens: list[_Token]) -> list[str]:
+    kinds = [kind for kind, _ in tokens]
+    if kinds != ["name", "operator"] * (len(kinds) // 2) + ["name"]:
+        raise ValueError("each side needs one name or more, with a single + between them")
+    return [text for _, text in tokens[::2]]
