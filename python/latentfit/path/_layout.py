@@ -45,8 +45,9 @@ class Planner:
         self.heights, self.widths = ROW * np.array(counts), np.array(widths)
         self.bands = np.maximum(self.heights + 0.3, 2 * radii[1] + _SHORTEST_ARROW + 0.05)
         self.sources, self.targets = np.array(edges).T
-        self.columns = 3 if len(counts) <= 4 else 4 if len(counts) <= 9 else 5
+        self.columns = 3 if len(counts) <= 2 else 4 if len(counts) <= 6 else 5 if len(counts) <= 12 else 6
         self.pitch = radii[0] + 0.6
+        self._exogenous = ~np.isin(np.arange(len(counts)), self.targets)
         ends = np.array(edges)
         self._apart = (ends[:, None, :, None] != ends[None, :, None, :]).all(axis=(2, 3))
         # An arrow starts and ends inside its own ellipses, which are the first obstacles.
@@ -73,20 +74,20 @@ class Planner:
             np.maximum.at(depth, self.targets, depth[self.sources] + 1)
         keys = np.argsort(np.argsort(depth, kind="stable")) / count
         sides = (keys >= 0.5).astype(int)
-        start = best = (sides, sides * (self.columns - 1), keys)
-        lowest = self._cost(best)
-        steps = min(35 * count**2, int(4e6 / (len(self.sources) + 3 * count) ** 2) + 200, 2000)
-        for _ in range(3):
-            state, cost = start, self._cost(start)
+        # Two columns always fit. A column for each depth is usually nearer to the best.
+        best = (sides, sides * (self.columns - 1), keys)
+        layered = (sides, np.rint(depth / depth.max() * (self.columns - 1)).astype(int), keys)
+        lowest = self._cost(best)[0]
+        steps = min(40 * count**2, int(6e6 / (len(self.sources) + 3 * count) ** 2) + 300, 2500)
+        for state in (layered, best, layered):
+            cost = self._cost(state)[0]
             for step in range(steps):
                 trial = self._vary(state, chance)
-                trial_cost = self._cost(trial)
-                if trial_cost < cost - 2.5 * (1 - step / steps) ** 2 * math.log(
-                    1 - chance.random()
-                ):
+                trial_cost, fits = self._cost(trial)
+                if fits and trial_cost < lowest:
+                    best, lowest = trial, trial_cost
+                if trial_cost < cost - 4 * (1 - step / steps) ** 2 * math.log(1 - chance.random()):
                     state, cost = trial, trial_cost
-                if cost < lowest:
-                    best, lowest = state, cost
         return best
 
     def _vary(self, state: _State, chance: random.Random) -> _State:
@@ -96,7 +97,7 @@ class Planner:
         if move == 0:
             for part in (sides, columns, keys):
                 part[q], part[k] = part[k], part[q]
-        if move in (1, 2, 3):
+        if move in (1, 2) or (move == 3 and chance.random() < 0.5):
             keys[q] = chance.random()
         if move == 3:
             sides[q] = 1 - sides[q]
@@ -126,13 +127,13 @@ class Planner:
         middles[2 * count :, 0] += outward * (wide + FAN + halves[2 * count :, 0])
         return np.concatenate([middles - halves, middles + halves], axis=1)
 
-    def _cost(self, state: _State) -> float:
+    def _cost(self, state: _State) -> tuple[float, bool]:
+        """Return how poor a placement is, and whether its blocks are clear of each other."""
         centres, outward = self._place(state)
         # A construct on the left must stay left of any that it faces.
         x, y = centres.T
         facing = np.abs(y[:, None] - y) < (self.bands[:, None] + self.bands) / 2 - 0.3
-        if (facing & (outward[:, None] < outward) & (x - x[:, None] < 1.5 * self.pitch)).any():
-            return math.inf
+        clashes = (facing & (outward[:, None] < outward) & (x - x[:, None] < 1.5 * self.pitch)).sum()
         starts = centres[self.sources]
         steps = centres[self.targets] - starts + 1e-9
         obstacles = self._obstacles(centres, outward)
@@ -146,15 +147,22 @@ class Planner:
         straddles = turns[:, self.sources] * turns[:, self.targets] < 0
         lengths = np.hypot(*steps.T)
         visible = lengths * (1 - 2 / np.hypot(*(steps / self.radii).T))
-        backward = (steps[:, 0] < -0.1).sum() + 0.25 * (steps[:, 0] < 0.1).sum()
-        return float(
-            20 * (blocked & self._foreign).sum()
-            + 20 * (visible < _SHORTEST_ARROW).sum()
+        against_flow = (
+            3 * (steps[:, 0] < -0.1).sum()
+            + 1.2 * (steps[:, 0] < 0.1).sum()
+            + 0.1 * (steps[:, 1] > 0.1).sum()
+            + 0.8 * state[1] @ self._exogenous
+        )
+        cost = (
+            15 * clashes
+            + 12 * (blocked & self._foreign).sum()
+            + 12 * (visible < _SHORTEST_ARROW).sum()
             + 0.8 * (straddles & straddles.T & self._apart).sum()
-            + 3 * self.directed * backward
+            + self.directed * against_flow
             + 0.15 * lengths.sum()
             + 1.5 * np.bincount(state[0], self.bands).max()
         )
+        return float(cost), clashes == 0
 
     def _route(self, edge: int, centres: Floats, obstacles: Floats) -> Floats:
         """Return the straightest curve that passes the obstacles, or that meets the fewest."""
