@@ -8,12 +8,14 @@
 #include "path/predict.hpp"
 #include "path/resample.hpp"
 
-namespace latentfit::bindings {
+// Inside this namespace, the path engine's names hide the regression engine's.
+namespace latentfit::path {
 namespace {
 
 using namespace pybind11::literals;
-using namespace path;
-using PathProblem = path::Problem;
+namespace py = pybind11;
+using bindings::adopt, bindings::long_call, bindings::optional_vector;
+using bindings::Vector, bindings::view;
 using Indices = py::array_t<Index, py::array::c_style>;
 
 constexpr const char* kStatusNames[] = {"ok",
@@ -34,8 +36,8 @@ Enum named(py::handle text, std::initializer_list<std::string_view> names) {
   return Enum(found - names.begin());
 }
 
-path::Options options_of(py::handle task) {
-  path::Options options{
+Options options_of(py::handle task) {
+  Options options{
       .method = named<Method>(task.attr("method"), {"plspm", "rgcca", "gsca"}),
       .rules = {},
       .scheme = named<Scheme>(task.attr("scheme"), {"centroid", "factorial", "path", "horst"}),
@@ -60,14 +62,14 @@ path::Options options_of(py::handle task) {
 }
 
 // `task` is a latentfit.path._task.Task. Its data is copied.
-PathProblem problem_of(py::handle task) {
+Problem problem_of(py::handle task) {
   std::vector<Arrow> arrows;
   for (const auto& [from, to] : task.attr("paths").cast<std::vector<std::pair<Index, Index>>>()) {
     arrows.push_back({from, to});
   }
   Structure structure(task.attr("sizes").cast<std::vector<Index>>(), std::move(arrows),
                       task.attr("design").cast<std::vector<double>>());
-  path::Options options = options_of(task);
+  Options options = options_of(task);
   const py::object values = task.attr("values"), count = task.attr("n");
   const Source data = view(values, Vector::refused);
   const bool rows = count.is_none(), pairwise = task.attr("pairwise").cast<bool>();
@@ -101,7 +103,7 @@ py::dict failures_of(const std::vector<Outcome>& outcomes) {
   return failures;
 }
 
-py::dict regressions_of(const PathProblem& problem, const Fitter& fitter) {
+py::dict regressions_of(const Problem& problem, const Fitter& fitter) {
   const Blocks& blocks = problem.structure.blocks;
   py::dict all;
   for (Index q = 0; q < blocks.count(); ++q) {
@@ -121,7 +123,7 @@ py::dict regressions_of(const PathProblem& problem, const Fitter& fitter) {
 }
 
 py::dict fit_model(py::handle task, py::handle make_progress) {
-  const PathProblem problem = problem_of(task);
+  const Problem problem = problem_of(task);
   Fitter fitter(problem, true);
   Assessment assessment(problem);
   Outcome outcome;
@@ -177,7 +179,7 @@ py::tuple effects_of(const std::vector<Index>& sizes,
 
 py::tuple run_plan(py::handle task, const std::vector<std::size_t>& measures, Index count,
                    py::handle make_progress, const std::function<Plan(Index rows)>& make_plan) {
-  const PathProblem problem = problem_of(task);
+  const Problem problem = problem_of(task);
   if (!problem.sample.has_rows() || count < 1)
     throw py::value_error("there is nothing to resample");
   Measures kept;
@@ -245,7 +247,7 @@ void bind_resampling(py::module_& module) {
 
 py::tuple predict_folds(py::handle task, const std::vector<Index>& labels, py::handle antecedents,
                         py::handle make_progress) {
-  const PathProblem problem = problem_of(task);
+  const Problem problem = problem_of(task);
   const auto which = named<Antecedents>(antecedents, {"direct", "earliest"});
   Predictions out;
   long_call(make_progress, [&] { out = cross_predict(problem, labels, which); });
@@ -255,7 +257,7 @@ py::tuple predict_folds(py::handle task, const std::vector<Index>& labels, py::h
 
 py::tuple choose(py::handle task, const std::vector<Index>& asked, const std::vector<Index>& labels,
                  py::handle make_progress) {
-  PathProblem problem = problem_of(task);
+  Problem problem = problem_of(task);
   for (const Index q : asked) {
     if (problem.options.rules.at(q).update != Update::pls) throw py::value_error("not a PLS mode");
   }
@@ -264,10 +266,7 @@ py::tuple choose(py::handle task, const std::vector<Index>& asked, const std::ve
   return py::make_tuple(choice.components, choice.q2, tuple_of(choice.outcome));
 }
 
-}  // namespace
-
-void bind_path(py::module_& parent) {
-  py::module_ module = parent.def_submodule("path", "Path models.");
+void bind_all(py::module_ module) {
   module.attr("measures") = kMeasureNames;
   module.attr("most_chains") = kMostChains;
   module.def("fit", &fit_model);
@@ -277,4 +276,9 @@ void bind_path(py::module_& parent) {
   bind_resampling(module);
 }
 
-}  // namespace latentfit::bindings
+}  // namespace
+}  // namespace latentfit::path
+
+void latentfit::bindings::bind_path(pybind11::module_& module) {
+  path::bind_all(module.def_submodule("path", "Path models."));
+}

@@ -85,7 +85,8 @@ Assessment::Assessment(const Problem& problem, Measures wanted)
       structural_(structure_) {
   if (problem.options.sample_space) return;
   square_ = Matrix(blocks_.largest(), blocks_.largest());
-  vectors_ = Matrix(3, blocks_.indicators());
+  vectors_ = Matrix(2, blocks_.indicators());
+  for (Index q = 0; q < blocks_.count(); ++q) eigenvalues_.emplace_back(blocks_.size(q));
 }
 
 Outcome Assessment::assess(const Fitter& fitter) {
@@ -99,8 +100,10 @@ Outcome Assessment::assess(const Fitter& fitter) {
   const Span correlations = fitter.covariance.correlations;
   if (wants(kHtmt) || wants(kAlpha)) assess_htmt(correlations);
   if (wants(kSrmr)) assess_srmr(correlations, solution);
-  if (wants(kOuterVif) || wants(kFirstEigenvalue) || wants(kSecondEigenvalue) || wants(kRhoDg)) {
-    for (Index q = 0; q < blocks_.count(); ++q) assess_dimensions(correlations, q);
+  const bool dimensions = wants(kFirstEigenvalue) || wants(kSecondEigenvalue) || wants(kRhoDg);
+  for (Index q = 0; q < blocks_.count(); ++q) {
+    if (dimensions) assess_dimensions(correlations, q);
+    if (wants(kOuterVif)) assess_inflation(correlations, q);
   }
   return {};
 }

@@ -5,6 +5,7 @@
 #include <array>
 #include <bitset>
 
+#include "path/eigenvalues.hpp"
 #include "path/fitter.hpp"
 #include "path/structural.hpp"
 
@@ -73,12 +74,14 @@ class Assessment {
   void assess_htmt(Span correlations);
   void assess_srmr(Span correlations, const Solution& solution);
   void assess_dimensions(Span correlations, Index q);
+  void assess_inflation(Span correlations, Index q);
 
   const Problem& problem_;
   const Structure& structure_;
   const Blocks& blocks_;
   Measures wanted_;
   Structural structural_;
+  std::vector<LeadingEigenvalues> eigenvalues_;  // per block
   Matrix square_, vectors_;  // scratch: a block's size squared, and rows over the indicators
 };
 

@@ -60,6 +60,13 @@ void invert_anyhow(Span a, Span out, double* spare) {
 
 bool Regression::solve(Span covariances, Rows predictors, Index response) {
   size_ = std::ssize(predictors);
+  if (size_ == 1) {
+    const double* row = covariances.row(predictors[0]);
+    work_(0, 0) = 1 / row[predictors[0]];
+    work_(0, 1) = row[response] * work_(0, 0);
+    work_(1, 1) = covariances(response, response) - row[response] * work_(0, 1);
+    return true;
+  }
   for (Index i = 0; i <= size_; ++i) {
     const double* row = covariances.row(i < size_ ? predictors[i] : response);
     for (Index j = 0; j < size_; ++j) work_(i, j) = row[predictors[j]];

@@ -51,6 +51,7 @@ void InnerRegression::fit(Span matrix, const double* c) {
       .y_norms = vectors_.row(kOnes),
       .largest_noise = array(vectors_, kNoise).maxCoeff(),
       .total_weight = 1,
+      .large_product = multiply,
       .tolerance = rounding,
   };
   double *u = vectors_.row(kProposed), *h = vectors_.row(kProduct);

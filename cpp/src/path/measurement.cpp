@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "path/assessment.hpp"
-#include "path/eigenvalues.hpp"
 #include "path/gsca.hpp"
 
 namespace latentfit::path {
@@ -115,21 +114,34 @@ void Assessment::assess_srmr(Span r, const Solution& solution) {
 
 void Assessment::assess_dimensions(Span r, Index q) {
   const Index size = blocks_.size(q);
-  const Span axes = corner(square_, size);
-  double* variances = vectors_.row(0);
-  decompose(blocks_.diagonal(r, q), variances, axes);
-  at(kFirstEigenvalue)[q] = variances[0];
-  at(kSecondEigenvalue)[q] = size > 1 ? variances[1] : kNaN;
-  at(kRhoDg)[q] = reliability(std::sqrt(variances[0]) * array(axes, 0).sum(), variances[0], size);
+  const Span own = blocks_.diagonal(r, q);
+  LeadingEigenvalues& eigenvalues = eigenvalues_[q];
+  eigenvalues.reset(own);
+  const double first = at(kFirstEigenvalue)[q] = eigenvalues.next();
+  const double loadings = std::sqrt(first) * array(eigenvalues.vector(), size).sum();
+  at(kRhoDg)[q] = reliability(loadings, first, size);
+  at(kSecondEigenvalue)[q] = size > 1 ? eigenvalues.next() : kNaN;
+}
 
-  double* inflation = at(kOuterVif) + blocks_.first(q);
+void Assessment::assess_inflation(Span r, Index q) {
+  const Index size = blocks_.size(q);
+  const Span own = blocks_.diagonal(r, q), inverse = corner(square_, size);
+  double *inflation = at(kOuterVif) + blocks_.first(q), *variances = vectors_.row(0);
+  array(inverse) = array(own);
+  if (invert(inverse, variances)) {
+    for (Index j = 0; j < size; ++j) inflation[j] = inverse(j, j);
+    return;
+  }
+  // Only the indicators that take part in a dependence are inflated without bound.
+  const Span axes = inverse;
+  decompose(own, variances, axes);
   std::fill_n(inflation, size, 0.0);
   for (Index k = 0; k < size; ++k) {
     const bool collinear = !(variances[k] > kCollinear);
-    const double inverse = collinear ? std::numeric_limits<double>::infinity() : 1 / variances[k];
+    const double factor = collinear ? std::numeric_limits<double>::infinity() : 1 / variances[k];
     for (Index j = 0; j < size; ++j) {
       const double share = square(axes(k, j));
-      if (!collinear || share > kCollinear) inflation[j] += share * inverse;
+      if (!collinear || share > kCollinear) inflation[j] += share * factor;
     }
   }
 }

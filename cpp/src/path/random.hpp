@@ -1,5 +1,6 @@
 // Steele, Lea and Flood's SplitMix64. Each resample has a stream of its own, so that what it draws
-// depends on neither the thread count nor the standard library.
+// depends on neither the thread count nor the standard library. Merely seeding the generator of
+// support/random.hpp would take a tenth of a survey's resample.
 #pragma once
 
 #include <cstdint>

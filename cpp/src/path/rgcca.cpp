@@ -102,8 +102,9 @@ class Rgcca final : public Solver {
       const Span own = reduced.diagonal(matrix_, q);
       double divisor = problem_.options.block_scaling == BlockScaling::none ? 1 : trace(own);
       if (problem_.options.block_scaling == BlockScaling::lambda1) {
-        decompose(own, vectors_.data, Matrix(own.rows, own.rows));
-        divisor = vectors_(0, 0);
+        LeadingEigenvalues eigenvalues(own.rows);
+        eigenvalues.reset(own);
+        divisor = eigenvalues.next();
       }
       const double factor = scales(0, q) = divisor > 0 ? 1 / std::sqrt(divisor) : 0;
       array(matrix_.row_range(reduced.first(q), own.rows)) *= factor;
