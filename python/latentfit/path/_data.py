@@ -13,6 +13,7 @@ import pandas as pd
 from .._arrays import Floats, as_count, as_matrix, as_numbers
 from .._estimator import FitWarning
 from .._labels import column_order, in_row_order, listing, row_labels
+from ..reports import counted
 from .model import Blocks, suggestion
 
 TREATMENTS = ("listwise", "mean", "pairwise")
@@ -78,7 +79,8 @@ class MissingValues:
             "mean": "each was replaced by its column's mean",
             "pairwise": "each correlation uses the rows that have both values (pairwise)",
         }
-        return f"{self.cells} cells in {self.rows} rows; {done[str(self.treatment)]}"
+        extent = f"{counted(self.cells, 'cell')} in {counted(self.rows, 'row')}"
+        return f"{extent}; {done[str(self.treatment)]}"
 
 
 @dataclass
@@ -90,7 +92,7 @@ class Indicators:
     labels: Any = None  # of the rows
     n: int | None = None  # set if `values` is a covariance matrix
 
-    def keys(self) -> list[tuple[str, Hashable]]:
+    def pairs(self) -> list[tuple[str, Hashable]]:
         return [(block, name) for block, names in self.columns.items() for name in names]
 
     def row_index(self) -> pd.Index[Any]:
@@ -105,7 +107,7 @@ class Indicators:
 
     def cell(self, faults: Any) -> str:
         row, column = np.argwhere(faults)[0]
-        block, name = self.keys()[column]
+        block, name = self.pairs()[column]
         label = listing([self.row_index()[row]])
         return f"row {label}, column {listing([name])} (block {block!r})"
 
@@ -172,7 +174,7 @@ def treat_missing(data: Indicators, code: Any, treatment: str | None) -> Missing
     if gaps is None:
         return MissingValues(treatment)
     counts, incomplete = gaps.sum(axis=0), gaps.any(axis=1)
-    by_indicator = {key: int(n) for key, n in zip(data.keys(), counts, strict=True) if n}
+    by_indicator = {key: int(n) for key, n in zip(data.pairs(), counts, strict=True) if n}
     if empty := [name for (_, name), n in by_indicator.items() if n == len(gaps)]:
         raise ValueError(f"every value of {listing(empty)} is missing")
     if treatment == "listwise":
@@ -181,7 +183,7 @@ def treat_missing(data: Indicators, code: Any, treatment: str | None) -> Missing
 
 
 def varying(data: Indicators, code: Any) -> Any:
-    """Return the mask of indicators that vary, or None if all do, and warn of suspect columns."""
+    """Return the mask of indicators that vary, or None if all do. Warn of likely codes."""
     if data.n:
         kept = np.diag(data.values) > 0
     else:
@@ -196,9 +198,6 @@ def varying(data: Indicators, code: Any) -> Any:
             raise ValueError(
                 f"block {block!r} is constant: {listing(data.columns[block])} never varies"
             )
-    constant = [name for (_, name), varies in zip(data.keys(), kept, strict=True) if not varies]
-    message = f"{listing(constant)} is constant, so it has weight 0 and is not assessed"
-    warnings.warn(message, FitWarning, stacklevel=3)
     return kept
 
 
@@ -207,7 +206,7 @@ def _warn_of_codes(data: Indicators, lowest: Floats) -> None:
         column = data.values[:, j]
         if not (column[column > lowest[j]] < 0).any():
             warnings.warn(
-                f"{data.keys()[j][1]!r} holds {lowest[j]:g} and no other negative value. If that "
+                f"{data.pairs()[j][1]!r} holds {lowest[j]:g} and no other negative value. If that "
                 f"marks missing values, pass missing_code={lowest[j]:g} and a `missing` treatment.",
                 FitWarning,
                 stacklevel=4,
@@ -255,7 +254,10 @@ def _unknown_indicator(
         others = [*given, *(other for other in constructs if other != name)]
         return f"{name!r} is neither a construct nor a column of the data{suggestion(name, others)}"
     if name in constructs:
-        return f"{name!r} is a construct, and cannot be an indicator of {block!r}: higher-order constructs are not supported"
+        return (
+            f"{name!r} is a construct, and cannot be an indicator of {block!r}: "
+            "higher-order constructs are not supported"
+        )
     more = f"; nor are {listing([name for _, name in unknown[1:]])}" if unknown[1:] else ""
     return (
         f"the indicator {name!r} of {block!r} is not a column of the data"

@@ -74,7 +74,7 @@ class Diagram:
         from matplotlib.patches import Ellipse
 
         left, bottom = self.layout.bounds[:2] - _MARGIN
-        pen = _Pen(ax, float(min(ax.bbox.size / ax.figure.dpi / self.size)))
+        pen = _Pen(ax, float(min(np.array(ax.bbox.size) / ax.figure.dpi / self.size)))
         ax.set(
             xlim=(left, left + self.size[0]), ylim=(bottom, bottom + self.size[1]), aspect="equal"
         )

@@ -14,19 +14,19 @@ import pandas as pd
 
 from .._arrays import Floats, as_count
 from .._estimator import FitWarning
+from .._files import PathLike
 from .._labels import listing
 from .._progress import Progress
-from .._files import PathLike
 from ..reports import Report, Reportable, save_tables
 from . import _data, _report
 from ._dot import to_dot
-from .plots import Plots
 from ._engine import engine
 from ._measures import Measures
 from ._results import Results
 from ._task import Task, as_choice, collinear_indicators, describe
 from .bootstrap import Bootstrap
 from .model import Model
+from .plots import Plots
 from .prediction import ANTECEDENTS, Prediction
 
 MOST_INDICATORS = 3000
@@ -86,7 +86,7 @@ class PathEstimator(Results, Reportable):
         `data` is a DataFrame with the model's columns, a mapping or list with an array for each
         block, or a `Covariance`.
         """
-        for name in vars(self).keys() - self._parameter_names():
+        for name in [name for name in vars(self) if name.strip("_") != name]:
             delattr(self, name)
         model = Model(self.model) if isinstance(self.model, str) else self.model
         if not isinstance(model, Model):
@@ -242,14 +242,11 @@ class PathEstimator(Results, Reportable):
         """Return the tables that only this estimator has."""
         return {}
 
-    def _parameter_names(self) -> Sequence[str]:
-        code = type(self).__init__.__code__
-        return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-
     def _missing_options(self) -> tuple[str | None, Any]:
         if isinstance(self.missing, numbers.Real):
             raise ValueError(
-                f"missing is the treatment, such as 'listwise'; pass missing_code={self.missing} too"
+                "missing is the treatment, such as 'listwise'; pass "
+                f"missing_code={self.missing} too"
             )
         treatment = self.missing and as_choice(self.missing, "missing", _data.TREATMENTS)
         if self.missing_code is not None and np.asarray(self.missing_code).dtype.kind not in "iuf":
@@ -306,6 +303,11 @@ class PathEstimator(Results, Reportable):
                 f"{self.title} did not converge in {task.max_iter} iterations: a weight still "
                 f"changes by {change:.2g}, and the results are those of the last. {remedy}."
             )
+        if self._kept is not None:
+            names = [name for names in self._columns.values() for name in names]
+            constant = [name for name, kept in zip(names, self._kept, strict=True) if not kept]
+            verb = "is" if len(constant) == 1 else "are"
+            notes.append(f"{listing(constant)} {verb} constant, and left out with a weight of 0.")
         if task.n or task.pairwise:
             smallest = np.linalg.eigvalsh(self._found["correlations"])[0]
             if smallest < -1e-8:
@@ -336,8 +338,8 @@ class PathEstimator(Results, Reportable):
         if rows.n:
             raise ValueError(f"{what} needs rows, not a matrix")
         if self._kept is not None:
-            varying = set(self._data.keys())
-            rows = rows.select([key in varying for key in rows.keys()])
+            varying = set(self._data.pairs())
+            rows = rows.select([key in varying for key in rows.pairs()])
         _data.mark_missing(rows, self._code, self.missing_.treatment)
         return rows
 

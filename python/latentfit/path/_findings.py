@@ -28,7 +28,10 @@ def findings(fit: PathEstimator) -> list[str]:
         found.append(fit.bootstrap_.describe_failures())
     if fit.prediction_ is not None:
         table = fit.prediction_.table
-        text = f"Out of sample, the model beats the mean for {(table['q2'] > 0).sum()} of {len(table)} indicators"
+        text = (
+            f"Out of sample, the model beats the mean for {(table['q2'] > 0).sum()} of "
+            f"{len(table)} indicators"
+        )
         if table["lm_rmse"].notna().any():
             text += f", and a linear regression for {(table['rmse'] < table['lm_rmse']).sum()}"
         found.append(f"{text}.")
@@ -37,14 +40,17 @@ def findings(fit: PathEstimator) -> list[str]:
 
 def _structure(fit: PathEstimator) -> Iterator[str]:
     paths, r2 = fit.path_coefficients_, fit.r2_
-    strongest = paths.iloc[[paths.abs().argmax()]]
+    strongest = paths.iloc[[int(paths.abs().argmax())]]
     shares = r2.sort_values(ascending=False)
     yield f"The strongest path is {_some(strongest)}. R2 is highest for {_some(shares[:3])}."
     bootstrap = fit.bootstrap_
     if bootstrap is not None and bootstrap.has("path_coefficients"):
         table = bootstrap.table(bca=False)
         doubtful = paths[~((table["lower"] > 0) | (table["upper"] < 0))]
-        text = f"The {100 * bootstrap.level:g}% interval excludes zero for {len(paths) - len(doubtful)} of {len(paths)} paths"
+        text = (
+            f"The {100 * bootstrap.level:g}% interval excludes zero for "
+            f"{len(paths) - len(doubtful)} of {len(paths)} paths"
+        )
         yield text + (f"; not for {_some(doubtful)}." if len(doubtful) else ".")
     elif not fit._data.n:
         yield "There are no standard errors yet: call bootstrap() first."

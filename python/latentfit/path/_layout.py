@@ -38,14 +38,16 @@ class Layout:
 
 
 class Planner:
-    """`radii` is of every ellipse; `counts` and `widths` are of each construct's indicator boxes."""
+    """`radii` is of every ellipse; `counts` and `widths` are of each construct's boxes."""
 
     def __init__(self, radii: Floats, counts: Any, widths: Any, edges: Any, directed: bool) -> None:
         self.radii, self.directed = radii, directed
         self.heights, self.widths = ROW * np.array(counts), np.array(widths)
         self.bands = np.maximum(self.heights + 0.3, 2 * radii[1] + _SHORTEST_ARROW + 0.05)
         self.sources, self.targets = np.array(edges).T
-        self.columns = 3 if len(counts) <= 2 else 4 if len(counts) <= 6 else 5 if len(counts) <= 12 else 6
+        self.columns = (
+            3 if len(counts) <= 2 else 4 if len(counts) <= 6 else 5 if len(counts) <= 12 else 6
+        )
         self.pitch = radii[0] + 0.6
         self._exogenous = ~np.isin(np.arange(len(counts)), self.targets)
         ends = np.array(edges)
@@ -133,7 +135,9 @@ class Planner:
         # A construct on the left must stay left of any that it faces.
         x, y = centres.T
         facing = np.abs(y[:, None] - y) < (self.bands[:, None] + self.bands) / 2 - 0.3
-        clashes = (facing & (outward[:, None] < outward) & (x - x[:, None] < 1.5 * self.pitch)).sum()
+        clashes = (
+            facing & (outward[:, None] < outward) & (x - x[:, None] < 1.5 * self.pitch)
+        ).sum()
         starts = centres[self.sources]
         steps = centres[self.targets] - starts + 1e-9
         obstacles = self._obstacles(centres, outward)

@@ -19,10 +19,8 @@ _ALIASES = {
 }
 _SRMR = ["saturated", "estimated", "composite_saturated", "composite_estimated", "gsca"]
 _FIT = ["fit", "afit", "fit_measurement", "fit_structural"]
-_NEED_PATHS = frozenset(
-    "path_coefficients total_effects indirect_effects specific_indirect_effects "
-    "r2 r2_adjusted redundancy f2 vif_inner gof".split()
-)
+_EFFECTS = ("path_coefficients", "total_effects", "indirect_effects", "specific_indirect_effects")
+_NEED_PATHS = (*_EFFECTS, "r2", "r2_adjusted", "redundancy", "f2", "vif_inner", "gof")
 
 
 class Measures:
@@ -59,9 +57,9 @@ class Measures:
         components = range(1, 1 + max(rule.components for rule in self._task.rules))
         match name:
             case "weights" | "loadings" | "vif_outer":
-                return _index(self._data.keys(), "construct", "indicator")
+                return _index(self._data.pairs(), "construct", "indicator")
             case "cross_loadings":
-                keys = [(*key, score) for key in self._data.keys() for score in constructs]
+                keys = [(*key, score) for key in self._data.pairs() for score in constructs]
                 return _index(keys, "construct", "indicator", "score")
             case "construct_correlations" | "htmt":
                 pairs = [(k, q) for q in range(len(constructs)) for k in range(q)]
@@ -80,8 +78,8 @@ class Measures:
                 names = {"gof": ["gof"], "srmr": _SRMR, "fit_indices": _FIT}[name]
                 return pd.Index(names[: self.size(number)])
             case "component_weights" | "component_loadings":
-                keys = [(a, *key) for a in components for key in self._data.keys()]
-                return _index(keys, "component", "construct", "indicator")
+                numbered = [(a, *key) for a in components for key in self._data.pairs()]
+                return _index(numbered, "component", "construct", "indicator")
             case "component_ave":
                 return _index(
                     [(a, q) for a in components for q in constructs], "component", "construct"
@@ -120,5 +118,5 @@ def _index(keys: Sequence[tuple[Any, ...]], *names: str) -> pd.MultiIndex:
     codes = [
         [level.setdefault(key[i], len(level)) for key in keys] for i, level in enumerate(levels)
     ]
-    labels = [pd.Index(list(level), dtype=object, tupleize_cols=False) for level in levels]
+    labels: Any = [pd.Index(list(level), dtype=object, tupleize_cols=False) for level in levels]
     return pd.MultiIndex(labels, codes, names=names, verify_integrity=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..reports import Figure, Report, Section, Table
+from ..reports import Figure, Report, Section, Table, counted
 from ._diagram import Diagram, can_draw
 from ._findings import findings
 from ._graph import graph_of
@@ -99,7 +99,8 @@ _SECTIONS = [
             (
                 "prediction",
                 "Out-of-sample prediction",
-                "Q2 above 0 beats the training mean. The linear benchmark uses the antecedents' indicators.",
+                "Q2 above 0 beats the training mean. The linear benchmark uses the "
+                "antecedents' indicators.",
             ),
         ],
     ),
@@ -164,7 +165,10 @@ def report(fit: PathEstimator) -> Report:
             if name in found
         ]
         sections.append(Section(title, items + _figures(fit, title), detail))
-    shape = f"{len(model.blocks)} constructs, {sum(fit._task.sizes)} indicators, {len(model.paths)} paths"
+    shape = (
+        f"{len(model.blocks)} constructs, {sum(fit._task.sizes)} indicators, "
+        f"{counted(len(model.paths), 'path')}"
+    )
     rows = f"a matrix of {fit.n_samples_} observations" if fit._data.n else f"{fit.n_samples_} rows"
     return Report(f"{fit.title} path model", f"{shape}; {rows}", findings(fit), sections)
 
@@ -238,7 +242,8 @@ def _settings(fit: PathEstimator) -> dict[str, str]:
         )
     if prediction is not None:
         settings["Prediction"] = (
-            f"{prediction.n_folds} folds, {prediction.n_failed} failed; {prediction.antecedents} antecedents"
+            f"{prediction.n_folds} folds, {prediction.n_failed} failed; "
+            f"{prediction.antecedents} antecedents"
         )
     return settings
 

@@ -68,9 +68,9 @@ def describe(outcome: tuple[str, int], data: Indicators) -> str:
     if status == "not_converged":
         return "the weights did not converge"
     if status == "constant_indicator":
-        return f"{data.keys()[where][1]!r} is constant"
+        return f"{data.pairs()[where][1]!r} is constant"
     if status == "unpaired_indicator":
-        pair = [data.keys()[j][1] for j in divmod(where, data.values.shape[1])]
+        pair = [data.pairs()[j][1] for j in divmod(where, data.values.shape[1])]
         return f"{pair[0]!r} and {pair[1]!r} do not vary in the rows that have both"
     return {
         "collinear_block": "the indicators of {!r} are collinear",
@@ -83,7 +83,7 @@ def describe(outcome: tuple[str, int], data: Indicators) -> str:
 def collinear_indicators(data: Indicators, correlations: Floats, q: int) -> list[Any]:
     """Return the indicators of block q that take part in a linear dependence."""
     block, names = list(data.columns.items())[q]
-    own = np.flatnonzero([key[0] == block for key in data.keys()])
+    own = np.flatnonzero([key[0] == block for key in data.pairs()])
     if correlations.size == 0:
         return list(names)
     values, vectors = np.linalg.eigh(correlations[np.ix_(own, own)])

@@ -89,7 +89,7 @@ class Bootstrap:
             warnings.warn(self.describe_failures(), FitWarning, stacklevel=3)
 
     @property
-    def failures(self) -> pd.Series[int]:
+    def failures(self) -> pd.Series[Any]:
         return pd.Series(self._reasons, dtype=int, name="resamples")
 
     def describe_failures(self) -> str:

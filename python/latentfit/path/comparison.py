@@ -65,9 +65,10 @@ class Comparison(Reportable):
         """Return the findings and tables that every kind of output shows."""
         paths = self.table()
         spread = paths.max(axis=1) - paths.min(axis=1)
-        source, target = spread.index[spread.argmax()]
+        source, target = spread.index[int(spread.argmax())]
         findings = [
-            f"The estimators differ most on the path from {source} to {target}, by {spread.max():.3f}.",
+            f"The estimators differ most on the path from {source} to {target}, by "
+            f"{spread.max():.3f}.",
             *(f"{name} was left out: {reason}" for name, reason in self.skipped.items()),
             *(f"{name}: {note}" for name, fit in self.fits.items() for note in fit.notes_),
         ]
@@ -87,7 +88,8 @@ class Comparison(Reportable):
         ]
         return Report(
             "Path estimators compared",
-            f"Scored with the {self.scheme} scheme and tau {self.tau:g}, on standardised indicators",
+            f"Scored with the {self.scheme} scheme and tau {self.tau:g}, on standardised "
+            "indicators",
             findings,
             [Section("Side by side", tables), Section("Blocks", blocks, detail=True)],
         )

@@ -90,7 +90,10 @@ class Model:
         return [source for source, to in self.paths if to == construct]
 
     def with_modes(self, modes: Mapping[str, Any] | Mode) -> Model:
-        """Return the same model with other modes, for some constructs or for all."""
+        """Return the model with other modes, for some constructs or for all.
+
+        Blocks stay reflective or formative, except that Mode B always makes one formative.
+        """
         changed = modes if isinstance(modes, Mapping) else dict.fromkeys(self.blocks, modes)
         return Model(self.blocks, self.paths, {**self.modes, **changed}, self.formative)
 

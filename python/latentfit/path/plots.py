@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._arrays import as_count
+from .._arrays import as_axis, as_count
 from ..plots import style
 from ._diagram import Diagram
 from ._graph import graph_of
@@ -61,10 +61,8 @@ class Plots:
         if measure not in ("weights", "loadings"):
             raise ValueError(f"measure must be 'weights' or 'loadings', got {measure!r}")
         own, names = fit._slices()[construct], fit._data.columns[construct]
-        try:
-            axis: Any = np.array(names, dtype=float)
-        except (TypeError, ValueError):
-            axis = np.arange(len(names))
+        wavelengths = as_axis(None, names)
+        axis = np.arange(len(names)) if wavelengths is None else wavelengths
         ax = style.axes(ax)
         if fit.bootstrap_ is not None and fit.bootstrap_.has(measure):
             table = fit.bootstrap_.table(measure, bca=False).iloc[own]

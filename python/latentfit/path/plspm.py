@@ -184,7 +184,10 @@ class PLSPM(PathEstimator):
         if task.scheme == "path":
             return None
         what = "correlations" if 1 not in taus else "covariances"
-        return f"the sum of {'absolute' if task.scheme == 'centroid' else 'squared'} {what} of linked scores, maximised"
+        return (
+            f"the sum of {'absolute' if task.scheme == 'centroid' else 'squared'} {what} "
+            "of linked scores, maximised"
+        )
 
     def _settings(self) -> dict[str, str]:
         modes = {

@@ -55,7 +55,7 @@ class Prediction:
                 raise ValueError(message)
             warnings.warn(message, FitWarning, stacklevel=3)
 
-        targets = np.array([block in endogenous for block, _ in data.keys()])
+        targets = np.array([block in endogenous for block, _ in data.pairs()])
         observed, index, rows = (
             data.values[:, targets],
             fit.loadings_.index[targets],
