@@ -6,9 +6,10 @@ import numpy as np
 import path_oracle as oracle
 import pytest
 import scipy.stats
-from latentfit import FitWarning
+from latentfit import FitWarning, Interleaved
 from latentfit import path as lp
 from path_cases import close, random_case, wide_case
+from sklearn.model_selection import ShuffleSplit
 
 ESTIMATORS = {
     "plspm": lp.PLSPM,
@@ -177,6 +178,8 @@ def test_a_prediction_is_the_loading_times_the_predicted_score():
     score = fit.path_coefficients_["V", "L"] * fit.scores_["V"]
     y = frame["loyal2"]
     predicted = fit.predict(frame[["value2", "value1"]])
+    close(fit.predict(frame.iloc[3]), predicted[3:4])
+    close(fit.transform(frame.iloc[3].to_dict()), fit.scores_[3:4])
     close(predicted["L", "loyal2"], y.mean() + y.std() * fit.loadings_["L", "loyal2"] * score)
 
 
@@ -194,7 +197,9 @@ def test_a_column_that_is_constant_in_one_training_fold(estimator, modes):
 
 def test_wide_blocks_are_predicted_without_a_linear_benchmark():
     blocks, model = wide_case()
-    found = lp.RGCCA(model).fit(blocks).cross_validate(np.arange(30) % 3)
+    found = lp.RGCCA(model).fit(blocks).cross_validate(Interleaved(3))
     fit = lp.RGCCA(model).fit({name: x[np.arange(30) % 3 > 0] for name, x in blocks.items()})
     close(found.predictions[::3], fit.predict({name: blocks[name][::3] for name in ("B0", "B1")}))
     assert found.table["lm_rmse"].isna().all()
+    with pytest.raises(ValueError, match="test every row once"):
+        fit.cross_validate(ShuffleSplit(3, random_state=0))

@@ -93,6 +93,11 @@ def test_the_summary_tells_what_was_found():
     assert "excludes zero for 7 of 8 paths; not for Value -> Loyalty" in text
     assert "beats the mean for 14 of 14 indicators" in text
     assert "Quality: PLScore(1) by cross-validation" in text
+    assert "The usual checks hold" in text
+    assert (
+        "reverse scoring for value2"
+        in lp.PLSPM(model).fit(frame.assign(value2=8 - frame["value2"])).report().findings[2]
+    )
     assert "<table>" in fit._repr_html_()
     assert len(fit.plot.estimates("htmt").get_yticklabels()) == 10
 

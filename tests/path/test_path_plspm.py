@@ -163,3 +163,15 @@ def test_block_diagnostics_of_any_size_and_with_tied_eigenvalues(size):
         close(fit.vif_outer_["a"], np.diag(np.linalg.inv(own)), 1e-11)
         w = np.linalg.solve(own, r[:size, size])
         close(fit.weights_["a"], w / np.sqrt(w @ own @ w))
+
+
+@pytest.mark.parametrize(("mode", "step"), [(lp.PLScore(14), 1), (lp.PLScow(25), 1), ("B", 5)])
+def test_weights_on_spectra_converge_although_rounding_keeps_moving_them(tecator, mode, step):
+    model = lp.Model(["NIR", "Y"], [("NIR", "Y")], {"NIR": mode})
+    fit = lp.PLSPM(model).fit([tecator.X[:, ::step], tecator.Y])
+    assert fit.n_iter_ < 15
+    assert fit.bootstrap(20).n_failed == 0
+    x, z = oracle.standardized(tecator.X[:, ::step]), fit.scores_["Y"].to_numpy()
+    w = oracle.least_squares(x, z) if mode == "B" else oracle.nipals(x, z, mode.k)[0]
+    score = x @ oracle.signed(x, w)
+    close(fit.scores_["NIR"], score / score.std(ddof=1), 1e-6)

@@ -3,13 +3,19 @@
 #include <cmath>
 
 namespace latentfit::path {
+namespace {
+
+// Weights oppose each other if their score's variance is this much below the sum of its parts'.
+constexpr double kOpposed = 100;
+
+}  // namespace
 
 Composites::Composites(Blocks layout)
     : blocks(std::move(layout)),
       weights(1, blocks.indicators()),
       products(blocks.count(), blocks.indicators()),
       covariances(blocks.count(), blocks.count()),
-      spare_(2, blocks.indicators()) {}
+      spare_(4, blocks.indicators()) {}
 
 Outcome Composites::reset(Span matrix, const double* start, const Rule* rules) {
   matrix_ = matrix;
@@ -43,10 +49,12 @@ double Composites::assign(Index q, const double* w, double tau) {
   if (!(variance > 64 * kEpsilon * uncancelled)) return -1;
 
   const double factor = 1 / std::sqrt(tau * length + (1 - tau) * variance);
+  double* __restrict step = spare_.row(2);
   double change = 0;
   for (Index j = first; j < first + size; ++j) {
     const double weight = factor * w[j - first];
-    change = std::max(change, square(weight - weights(0, j)) * matrix_(j, j));
+    step[j] = weight - weights(0, j);
+    change = std::max(change, square(step[j]) * matrix_(j, j));
     weights(0, j) = weight;
   }
   double* __restrict product = products.row(q);
@@ -55,7 +63,15 @@ double Composites::assign(Index q, const double* w, double tau) {
     covariances(q, k) = covariances(k, q) =
         dot(product + blocks.first(k), weights_of(k), blocks.size(k));
   }
-  return std::sqrt(change / covariances(q, q));
+  change = std::sqrt(change / covariances(q, q));
+  if (uncancelled <= kOpposed * variance) return change;
+
+  // Large opposed weights, as on spectra, never settle: rounding moves them along directions that
+  // hardly move the score. So the score's own change counts, as far as it exceeds rounding.
+  const double gain = uncancelled / variance;
+  combine_rows(step + first, own_matrix(q), spare_.row(3));
+  const double moved = std::abs(dot(step + first, spare_.row(3), size)) / covariances(q, q);
+  return std::max(0.0, std::sqrt(moved) - 64 * kEpsilon * gain);
 }
 
 void Composites::covariances_with(Index q, Rows among, const double* e, double* c) const {

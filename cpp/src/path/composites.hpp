@@ -20,8 +20,9 @@ class Composites {
   Outcome reset(Span matrix, const double* start, const Rule* rules);
 
   // Takes w as block q's weights, scaled so that tau w'w + (1 - tau) w'R w = 1. Returns the largest
-  // change of a weight, for standardised indicators and scores. If w gives a constant score,
-  // nothing changes and the result is negative.
+  // change of a weight, for standardised indicators and scores; where large weights cancel, the
+  // standard deviation of the score's change. If w gives a constant score, nothing changes and the
+  // result is negative.
   double assign(Index q, const double* w, double tau);
 
   // c = the covariances of block q's indicators with the sum of e[k] times score k, k in `among`.

@@ -1,5 +1,6 @@
 #include "path/dense.hpp"
 
+#include "linalg/gram.hpp"
 #include "path/eigenvalues.hpp"
 
 namespace latentfit::path {
@@ -40,17 +41,20 @@ bool invert_large(Span a) {
     if (a(i, i) == 0) panel(i, i) = 1;
   }
   if (!kernels().cholesky_panel(panel)) return false;
-  for (Index i = 0; i < size; ++i) {
-    if (!(square(panel(i, i)) > kCollinear * a(i, i))) return false;
-  }
-  kernels().multiply(source(root).transposed(), source(root), a, Write::assign);
+  array(a) = array(gram(source(root), size, nullptr, {}));
   return true;
 }
 
 }  // namespace
 
 bool invert(Span a, double* spare) {
-  return a.rows < kLarge ? eliminate(a, a.rows, spare) : invert_large(a);
+  for (Index k = 0; k < a.rows; ++k) spare[k] = a(k, k);
+  if (!(a.rows < kLarge ? eliminate(a, a.rows, spare) : invert_large(a))) return false;
+  // A pivot shows what the earlier variables leave of one, and the inverse what all others do.
+  for (Index k = 0; k < a.rows; ++k) {
+    if (!(kCollinear * spare[k] * a(k, k) < 1)) return false;
+  }
+  return true;
 }
 
 void invert_anyhow(Span a, Span out, double* spare) {

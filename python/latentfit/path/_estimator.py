@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import numbers
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -199,8 +199,8 @@ class PathEstimator(Results, Reportable):
     ) -> Prediction:
         """Predict each row's endogenous indicators from a model that was fitted without it.
 
-        `cv` is a number of random folds, "loo", or a fold label for each row. `antecedents` is as
-        for `predict`.
+        `cv` is a number of random folds, "loo", a fold label for each row, or a splitter.
+        `antecedents` is as for `predict`.
         """
         self._require_rows("cross-validation", converged=True)
         self.prediction_ = Prediction(self, cv, seed, antecedents)
@@ -332,6 +332,10 @@ class PathEstimator(Results, Reportable):
 
     def _new_rows(self, data: Any, blocks: Sequence[str], what: str) -> _data.Indicators:
         self._require_rows(what)
+        if isinstance(data, pd.Series) or (
+            isinstance(data, Mapping) and all(np.ndim(value) == 0 for value in data.values())
+        ):
+            data = pd.DataFrame([data])
         rows = _data.gather(
             {name: self._columns[name] for name in blocks}, data, list(self._columns)
         )

@@ -67,8 +67,14 @@ def _checks(fit: PathEstimator) -> Iterator[str]:
     htmt = htmt[[a in reflective and b in reflective for a, b in htmt.index]]
     rho_c, ave, outer = fit.rho_c_[scales], fit.ave_[scales], fit.vif_outer_
     outer = outer[[block in model.formative for block, _ in outer.index]].droplevel(0)
+    loadings = fit.loadings_[[block in scales for block, _ in fit.loadings_.index]].droplevel(0)
     inner = fit.vif_inner_ if model.paths else outer[:0]
     for values, fault, joint in [
+        (
+            loadings[loadings < 0],
+            "A negative loading, which lowers reliability, suggests reverse scoring",
+            "",
+        ),
         (rho_c[rho_c < _RELIABILITY], f"Composite reliability is below {_RELIABILITY}", ""),
         (ave[ave < _AVE], f"AVE is below {_AVE}", ""),
         (

@@ -91,6 +91,8 @@ def fold_numbers(cv: Any, seed: int, data: Indicators) -> list[int]:
     if isinstance(cv, str):
         as_choice(cv, "cv, if it is text,", ["loo"])
         folds = np.arange(n)
+    elif hasattr(type(cv), "split"):
+        folds = _from_splitter(cv, data.values)
     elif np.ndim(cv) == 0:
         if as_count(cv, "the number of folds", 2) > n:
             raise ValueError(f"cv={cv} needs at least {cv} rows, got {n}")
@@ -107,3 +109,15 @@ def fold_numbers(cv: Any, seed: int, data: Indicators) -> list[int]:
         raise ValueError("cv must leave at least 3 training rows in every fold")
     numbers: list[int] = folds.tolist()
     return numbers
+
+
+def _from_splitter(splitter: Any, values: Floats) -> Any:
+    folds = np.full(len(values), -1)
+    for fold, (train, test) in enumerate(splitter.split(values)):
+        if len(train) + len(test) != len(values) or (folds[test] >= 0).any():
+            break
+        folds[test] = fold
+    else:
+        if folds.min() >= 0:
+            return folds
+    raise ValueError("cv must test every row once, and train each fold on all the other rows")
