@@ -113,7 +113,7 @@ def test_the_report_of_wide_blocks_without_paths(tmp_path):
 
 
 def test_the_demo_says_that_its_survey_is_simulated(tmp_path):
-    done = CliRunner().invoke(demo_path.path, ["--html", str(tmp_path / "demo.html")])
+    done = CliRunner().invoke(demo_path.path, ["--report", str(tmp_path / "demo.html")])
     assert done.exit_code == 0, done.output
     assert done.output.startswith("Simulated data")
     assert "5000 resamples (seed 0), 0 failed" in done.output

@@ -50,6 +50,8 @@ class PathEstimator(Results, Reportable):
         The latest bootstrap, which the summary and the diagram then show.
     prediction_ : Prediction or None
         The latest cross-validation, likewise.
+    notes_ : list of str
+        What the fit warned of.
     """
 
     title: ClassVar[str]
