@@ -32,7 +32,14 @@ def unit_length(fit):
     return flat({b: fit.weights_[b] / np.linalg.norm(fit.weights_[b]) for b in fit.model_.blocks})
 
 
+def unstandardised_paths(fit):
+    """plspm regresses the scores that weights of unit length give."""
+    lengths = {block: np.linalg.norm(fit.weights_[block]) for block in fit.model_.blocks}
+    return fit.path_coefficients_ * [lengths[a] / lengths[b] for a, b in fit.model_.paths]
+
+
 READERS = {
+    "path_coefficients_unstandardised": unstandardised_paths,
     "n": lambda fit: fit.n_samples_,
     "weights_unit_norm": unit_length,
     "total_effects": lambda fit: square(fit, fit.total_effects_),
@@ -43,8 +50,8 @@ READERS = {
     "eigenvalue_2": lambda fit: fit.unidimensionality_["eigenvalue_2"],
     "scores_first_rows": lambda fit: fit.scores_[:3],
 }
-# Conventions of single packages that the README of the reference results sets apart.
-NOT_ADOPTED = {"f2_refit_seminr", "path_coefficients_unstandardised", "gfi_diagonal_only"}
+# seminr's f2 estimates all weights again without the path; ours holds the scores fixed.
+NOT_ADOPTED = {"f2_refit_seminr"}
 
 
 @pytest.mark.parametrize("procedure", ["wold", "lohmoeller"])

@@ -16,7 +16,8 @@ import click
     help="Bootstrap resamples.",
 )
 @click.option(
-    "--report", "html",
+    "--report",
+    "html",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the full report, with the path diagram, to this file.",
 )
