@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -204,8 +203,3 @@ def run(only: str = "") -> None:
         print()
         print_header("RGCCA, 2 components", "tau 1", "tau estimated")
         time_wide_blocks()
-
-
-if __name__ == "__main__":
-    harness.prepare(None)
-    run(*sys.argv[1:2])

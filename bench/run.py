@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 import harness
 
-SUITES = ["goals", "memory", "shapes", "routes", "analysis", "production", "reading"]
+SUITES = ["goals", "memory", "shapes", "routes", "analysis", "production", "reading", "path"]
 
 
 @click.command()
@@ -25,10 +25,12 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     analysis  analyze, PCA and PCR
     production  preprocessing and assessment, from Python and C
     reading  files of spectra
+    path    path models
     """
     harness.prepare(isa)
     import analysis
     import memory
+    import path_models
     import pls
     import production
     import reading
@@ -45,6 +47,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         "analysis": analysis.run,
         "production": production.run,
         "reading": reading.run,
+        "path": lambda: path_models.run(only),
     }
     for suite in suites or SUITES:
         print(f"## {suite}\n")

@@ -27,6 +27,7 @@ from .splitting import duplex, kennard_stone
 from .validation import CrossValidation, cross_validate
 
 if TYPE_CHECKING:
+    from . import path
     from .analysis import analyze
     from .calibration.building import calibrate
     from .composites import compare_composites, composite_regression
@@ -67,6 +68,7 @@ __all__ = [
     "get_num_threads",
     "kennard_stone",
     "load",
+    "path",
     "read",
     "set_num_threads",
     "show_config",
@@ -77,6 +79,7 @@ _LAZY = {
     "analyze": "analysis",
     "calibrate": "calibration.building",
     "io": "io",
+    "path": "path",
     "read": "io",
     "compare_composites": "composites",
     "composite_regression": "composites",

@@ -6,6 +6,7 @@ import click
 import numpy as np
 
 from .. import PLS, _core, cross_validate, datasets, get_num_threads
+from .demo_path import path
 
 _MOST_COMPONENTS = 25
 
@@ -59,3 +60,6 @@ def demo(context: click.Context, report: str) -> None:
     responses = data.meta[["water", "fat", "protein"]].set_axis(data.ids)
     analysis = analyze(data.X, responses, 16, select=train, groups=copies, axis=data.axis)
     click.echo(f"Report on one model for all three: {analysis.to_html(report)}")
+
+
+demo.add_command(path)

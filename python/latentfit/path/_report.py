@@ -251,7 +251,8 @@ def _settings(fit: PathEstimator) -> dict[str, str]:
 def _table(title: str, frame: pd.DataFrame, note: str) -> Table:
     # Most headers are ours, but the columns of a square table or of cross-loadings are constructs.
     ours = not (frame.columns.equals(frame.index) or title == "Cross-loadings")
-    return Table(title, frame, note, _HEADERS if ours else {}, _MOST_SHOWN, 30, 3)
+    headers, p_columns = (_HEADERS, ["p"]) if ours else ({}, [])
+    return Table(title, frame, note, headers, p_columns, _MOST_SHOWN, max_columns=30, digits=3)
 
 
 def _interval_note(fit: PathEstimator, frame: pd.DataFrame) -> str:
