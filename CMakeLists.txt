@@ -114,7 +114,7 @@ if(SKBUILD)
     cpp/bindings/path.cpp
     cpp/bindings/validation.cpp
   )
-  target_link_libraries(_core PRIVATE latentfit_core)
+  target_link_libraries(_core PRIVATE latentfit_text latentfit_core)
   target_compile_definitions(_core PRIVATE
     LF_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
   install(TARGETS _core DESTINATION latentfit)

@@ -1,5 +1,5 @@
 import pytest
-from latentfit.io import _bulk, _text
+from latentfit.io import _sheet, _text
 
 
 @pytest.fixture
@@ -17,10 +17,10 @@ def save(tmp_path):
     return write
 
 
-@pytest.fixture(params=["small", "large", "large without pyarrow"])
+@pytest.fixture(params=["one batch", "many batches", "row by row"])
 def size(request, monkeypatch):
-    """Sends a small file down the route of large ones, too."""
-    monkeypatch.setattr(_bulk, "HAS_ARROW", request.param == "large")
-    if request.param != "small":
-        monkeypatch.setattr(_text, "BULK_BYTES", 0)
+    """Sends a file down each route."""
+    if request.param == "many batches":
         monkeypatch.setattr(_text, "BATCH_CHARACTERS", 200)
+    if request.param == "row by row":
+        monkeypatch.setattr(_text.TextSheet, "blocks", _sheet.Sheet.blocks)

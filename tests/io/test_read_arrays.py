@@ -118,11 +118,51 @@ def test_a_lone_spc_spectrum_takes_the_main_exponent_and_a_listed_axis(tmp_path)
     assert (data.ids, data.axis.tolist(), data.X.tolist()) == (["a"], [1, 4, 9], [[1, 0.5, -2]])
 
 
+def spc_file(flags, rng):
+    """Three subfiles of five points, in each kind of number."""
+    own, listed, integer = flags & 0x40, flags & 0x80, "<i2" if flags & 1 else "<i4"
+    content = struct.pack("<BBBbIddI", flags | 4, 0x4B, 0, 0, 0 if own else 5, 9, 1, 3)
+    content = content.ljust(512, b"\0")
+    axis = np.array([1, 2, 4, 8, 9], "<f4").tobytes()
+    content += axis if listed and not own else b""
+    for k, exponent in enumerate([-1, 7, -128]):
+        content += struct.pack("<BbH12xI12x", 0, exponent, k, 5) + (axis if own else b"")
+        content += rng.integers(-999, 999, 5).astype("<f4" if k == 2 else integer).tobytes()
+    return content
+
+
+@pytest.mark.parametrize("flags", [0, 0x01, 0x80, 0x81, 0xC0, 0xC1])
+def test_spc_agrees_with_another_decoder(tmp_path, flags):
+    from spc_io import SpcRaw
+
+    (tmp_path / "a.spc").write_bytes(spc_file(flags, np.random.default_rng(flags)))
+    with (tmp_path / "a.spc").open("rb") as file:
+        subfiles = SpcRaw.from_bytes_io(file).subs
+    data = read(tmp_path / "a.spc")
+    np.testing.assert_array_equal(data.X, [sub.yarray for sub in subfiles])
+    assert data.axis.tolist() == ([1, 2, 4, 8, 9] if flags & 0x80 else [9, 7, 5, 3, 1])
+
+
+@pytest.mark.filterwarnings("ignore::latentfit.io.ReadWarning")
+def test_a_damaged_spc_file_is_read_or_refused(tmp_path):
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(400):
+        content = bytearray(spc_file(int(rng.choice([0, 1, 0x80, 0xC0])), rng))
+        for at in rng.choice([*range(30), *range(248, 252), *range(512, len(content))], 3):
+            content[at] = rng.integers(256)
+        (tmp_path / "a.spc").write_bytes(content[: len(content) - rng.choice([0, 0, 0, 7])])
+        try:
+            data = read(tmp_path / "a.spc")
+            assert data.X.shape[1] == len(data.axis)
+        except ReadError:
+            refused += 1
+    assert 100 < refused < 400
+
+
 @pytest.mark.parametrize(
     ("name", "start", "module", "package"),
     [
         ("a.0", b"\n\n\xfe\xfe", "brukeropus", "brukeropus"),
-        ("a.spc", b"x", "spc_io.low_level.spc_raw", "spc-io"),
         ("a.mat", b"x", "pymatreader", "pymatreader"),
         ("a.hdr", b"x", "spectral.io.envi", "spectral"),
         ("a.xlsx", b"PK\3\4", "python_calamine", "python-calamine"),

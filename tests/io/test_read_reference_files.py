@@ -57,6 +57,7 @@ def test_the_cube_whole_and_in_chunks(reference):
     np.testing.assert_array_equal(np.vstack([chunk.X for chunk in chunks]), cube.X)
 
 
+@pytest.mark.filterwarnings("ignore:.*invalid escape sequence")
 def test_opus_blocks(reference):
     soil, other = (reference.root / "files" / n for n in ["BF_lo_01_soil_cal.1", "test_spectra.0"])
     with pytest.warns(ReadWarning, match="of the blocks 'a', 'a_2', 'a' was read"):

@@ -9,8 +9,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from latentfit.io import ReadError, ReadWarning, _bulk, _text, read, read_chunks, read_table
-from latentfit.io._sheet import Selection
+from latentfit.io import ReadError, ReadWarning, _sheet, _text, read, read_chunks, read_table
 from sample_table import AXIS, HEADER, IDS, PROTEIN, ROWS, TURNED, WAYS, X, check, labelled, text
 
 
@@ -37,11 +36,26 @@ def test_encodings(save, size, encoding):
     check(read(save("K\u00f6rner\n" + text(sep="\t"), encoding=encoding)))
 
 
-def test_a_code_page_is_never_guessed(save):
-    path = save(text().replace("007,", "Pr\u00f8ve,"), encoding="cp1252")
-    with pytest.warns(ReadWarning, match=r"'Pr\\xf8ve' has bytes .* encoding='cp1252'"):
-        np.testing.assert_array_equal(read(path).X, X)
-    assert read(path, encoding="cp1252").ids[0] == "Pr\u00f8ve"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("name", ["Pr\u00f8ve", "\u00b5", "20\u00b0C", "\u00c4\u00d6\u2013\u20ac"])
+def test_names_survive_each_encoding(save, size, encoding, name):
+    assert read(save(text().replace("007,", f"{name},"), encoding=encoding)).ids[0] == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("at", [2**12 - 1, 2**12, 2**12 + 2**17 - 1, 300_000])
+def test_the_only_accent_may_be_anywhere(save, encoding, at):
+    start = "id,note,400,402,404\n" + "a,b,1,2,3\n" * (at // 10 - 5)
+    name = "x" * (at - len(start)) + "\u00e4"
+    assert read(save(f"{start}{name},b,1,2,3\n", encoding=encoding)).ids[-1] == name
+
+
+def test_other_code_pages_are_named(save):
+    path = save(text().replace("007,", "\u0411\u0435\u043b,"), encoding="cp1251")
+    assert read(path).layout.startswith("windows-1252 text")
+    assert read(path, encoding="cp1251").ids[0] == "\u0411\u0435\u043b"
+    with pytest.warns(ReadWarning, match=r"has bytes that are not utf-8 text"):
+        np.testing.assert_array_equal(read(path, encoding="utf-8").X, X)
 
 
 def test_columns_in_other_places(save, size):
@@ -187,7 +201,7 @@ def test_damage_never_crashes_and_all_routes_agree(save, monkeypatch):
     rng = np.random.default_rng(2)
     monkeypatch.setattr(_text, "BATCH_CHARACTERS", 300)
     pieces = [*',;\t"\n .-e0\0#', "", "nan", "inf", "1e999", ",,", "nm"]
-    agreed = 0
+    agreed, routes = 0, [_text.TextSheet.blocks, _sheet.Sheet.blocks]
     for _ in range(300):
         content = text([ROWS, TURNED, X][rng.integers(3)], sep=",;\t"[rng.integers(3)])
         for at in rng.integers(len(content), size=rng.integers(1, 4)):
@@ -197,9 +211,8 @@ def test_damage_never_crashes_and_all_routes_agree(save, monkeypatch):
         path, results = save(content), []
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ReadWarning)
-            for limit, arrow in [(0, True), (0, False), (10**9, False)]:
-                monkeypatch.setattr(_bulk, "HAS_ARROW", arrow)
-                monkeypatch.setattr(_text, "BULK_BYTES", limit)
+            for blocks in routes:
+                monkeypatch.setattr(_text.TextSheet, "blocks", blocks)
                 try:
                     data = read(path)
                     results.append((data.X.tobytes(), data.ids, data.notes))
@@ -207,26 +220,40 @@ def test_damage_never_crashes_and_all_routes_agree(save, monkeypatch):
                     results.append(str(error))
             with contextlib.suppress(ReadError):
                 read_table(path)
-        assert results[0] == results[1] == results[2], repr(content)
+        assert results[0] == results[1], repr(content)
         agreed += isinstance(results[0], tuple)
     assert agreed > 30
 
 
-@pytest.mark.parametrize("arrow", [True, False])
 @pytest.mark.parametrize(
-    "way", ["clean", "decimal commas", "first cell quoted", "trailing separators"]
+    "way", ["clean", "decimal commas", "quoted", "trailing separators", "CRLF", "CR", "exponents"]
 )
-def test_regular_lines_are_converted_in_bulk(monkeypatch, way, arrow):
-    monkeypatch.setattr(_bulk, "_with_numpy" if arrow else "_with_arrow", None)
-    monkeypatch.setattr(_bulk, "HAS_ARROW", arrow)
-    lines = _text.Lines(range(2, 9), WAYS[way](text(ROWS[1:])).splitlines(keepends=True))
-    marks = ";," if way == "decimal commas" else ",."
-    block = _bulk.bulk_block(lines, *marks, Selection(1, 15, list(range(3, 15)), [0]))
-    assert (block.values.tolist(), block.others) == (X.tolist(), [IDS])
+def test_regular_lines_are_converted_in_bulk(save, monkeypatch, way):
+    monkeypatch.setattr(_text.TextSheet, "block", None)
+    check(read(save(WAYS[way](text()))))
+
+
+def test_numbers_are_rounded_as_python_rounds_them(save, monkeypatch):
+    monkeypatch.setattr(_text.TextSheet, "block", None)
+    rng = np.random.default_rng(3)
+    values = rng.normal(size=6000) * 10.0 ** rng.integers(-12, 12, 6000)
+    cells = [f"{v:.{rng.integers(24)}{'feg'[rng.integers(3)]}}" for v in values]
+    cells[:8] = [
+        "9007199254740993",
+        "1e23",
+        "5e-324",
+        "1.7976931348623157e308",
+        "-0.0",
+        ".5",
+        "5.",
+        "+1E+2",
+    ]
+    rows = [["s", *cells[i : i + 12]] for i in range(0, len(cells), 12)]
+    data = read(save([["id", *AXIS], *rows]))
+    assert data.X.tobytes() == np.array(list(map(float, cells))).tobytes()
 
 
 def test_chunks_add_up_to_the_whole(save, monkeypatch):
-    monkeypatch.setattr(_text, "BULK_BYTES", 0)
     monkeypatch.setattr(_text, "BATCH_CHARACTERS", 200)
     chunks = list(read_chunks(save([row[1:] for row in ROWS]), chunk_values=24))
     assert len(chunks) > 2

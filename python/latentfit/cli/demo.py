@@ -6,12 +6,13 @@ import click
 import numpy as np
 
 from .. import PLS, _core, cross_validate, datasets, get_num_threads
+from .demo_files import files
 from .demo_path import path
 
 _MOST_COMPONENTS = 25
 
 
-@click.group(invoke_without_command=True)
+@click.group(invoke_without_command=True, short_help="Run an example, or write files to try.")
 @click.option(
     "--report",
     type=click.Path(dir_okay=False),
@@ -21,7 +22,14 @@ _MOST_COMPONENTS = 25
 )
 @click.pass_context
 def demo(context: click.Context, report: str) -> None:
-    """Calibrate water, fat and protein on the Tecator meat spectra, and write a report."""
+    """Calibrate water, fat and protein on the Tecator meat spectra, and write a report.
+
+    \b
+    Examples:
+      latentfit demo
+      latentfit demo files meat
+      latentfit demo path --report survey.html
+    """
     if context.invoked_subcommand:
         return
     from ..analysis import analyze
@@ -60,6 +68,8 @@ def demo(context: click.Context, report: str) -> None:
     responses = data.meta[["water", "fat", "protein"]].set_axis(data.ids)
     analysis = analyze(data.X, responses, 16, select=train, groups=copies, axis=data.axis)
     click.echo(f"Report on one model for all three: {analysis.to_html(report)}")
+    click.echo("To try the other commands on these spectra, run: latentfit demo files")
 
 
+demo.add_command(files)
 demo.add_command(path)

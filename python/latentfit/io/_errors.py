@@ -45,7 +45,9 @@ def decoding(kind: str) -> Iterator[None]:
 def require(module: str, package: str, kind: str) -> Any:
     """Import an optional library, or say how to install it."""
     try:
-        return importlib.import_module(module)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about the library's own source
+            return importlib.import_module(module)
     except ImportError as error:
         raise ImportError(f"reading {kind} files needs {package}: pip install {package}") from error
 

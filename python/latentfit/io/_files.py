@@ -11,7 +11,7 @@ from pathlib import Path
 from .._labels import listing
 from ..spectra import Spectra
 from . import _jcamp, _matlab, _opus, _raw, _spc, _tables
-from ._errors import ReadError
+from ._errors import ReadError, naming
 from ._options import Options
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -27,6 +27,7 @@ _READERS: dict[str, Reader] = {
     ".npy": _raw.read_npy,
     ".hdr": _raw.read_envi,
 }
+_MODEL_MAGIC = b"\x89LFM"
 _CLUTTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini)$|(readme|licen[cs]e)\b", re.IGNORECASE)
 
 
@@ -38,11 +39,30 @@ def reader_for(path: Path) -> Reader:
         start = file.read(64)
     if not start:
         raise ReadError("it is empty")
+    if start.startswith(_MODEL_MAGIC):
+        raise ReadError("it is a model file, not spectra")
     if start.startswith(_opus.MAGIC):
         return _opus.read_spectra
     if re.match(rb"(\xef\xbb\xbf)?\s*##TITLE *=", start, re.IGNORECASE):
         return _jcamp.read_spectra
     return _READERS.get(path.suffix.lower(), _tables.read_spectra)
+
+
+def is_model(path: Path) -> bool:
+    """Tell whether a file is a calibration's, by its name or its first bytes."""
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".lfm" or file.read(len(_MODEL_MAGIC)) == _MODEL_MAGIC
+
+
+def with_companions(files: Iterable[Path]) -> Iterator[Path]:
+    """Yield the files, and the other half of each ENVI pair."""
+    for path in files:
+        yield path
+        if header := _raw.envi_header(path):
+            yield header
+        elif path.suffix.lower() == ".hdr":
+            with naming(path):
+                yield _raw.envi_data(path)
 
 
 def is_known_suffix(suffix: str) -> bool:

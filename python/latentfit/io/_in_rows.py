@@ -22,11 +22,12 @@ def read_in_rows(sheet: Sheet, table: InRows, stem: str) -> Iterator[Spectra]:
     """Yield the spectra. `stem` is the id of a lone spectrum that has none."""
     channels = set(table.channels)
     others = [j for j in range(len(table.header)) if j not in channels]
-    selection = Selection(table.after, len(table.header), table.channels, others)
     limit = sheet.options.chunk_values
     width = len(channels)
     expected = min(sheet.expected_rows() * 5 // 4, (2 * limit if limit else MAX_VALUES) // width)
     held = _Held(expected, width, len(others))
+    room = None if limit else held.room
+    selection = Selection(table.after, len(table.header), table.channels, others, room)
     skipped: list[tuple[int, Cell]] = []
     done = 0
     for block in sheet.blocks(selection):
@@ -48,13 +49,17 @@ class _Held:
         self.others: list[list[Cell]] = [[] for _ in range(others)]
         self._values = np.empty((rows, width))
 
-    def add(self, block: Block) -> None:
+    def room(self, rows: int) -> Floats:
+        """Return the place of the next rows. It is valid until the next call."""
         start, width = len(self.numbers), self._values.shape[1]
-        stop = start + len(block.numbers)
+        stop = start + rows
         check_size(stop * width)
         if stop > len(self._values):
             self._values.resize((stop + start // 2, width), refcheck=False)
-        self._values[start:stop] = block.values
+        return self._values[start:stop]
+
+    def add(self, block: Block) -> None:
+        self.room(len(block.numbers))[:] = block.values
         self.numbers += block.numbers
         for column, cells in zip(self.others, block.others, strict=True):
             column += cells

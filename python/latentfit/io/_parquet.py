@@ -46,10 +46,11 @@ class ParquetSheet(Sheet):
             return
         for first, batch in self._batches(2**21):
             batch = batch.slice(skipped := max(0, selection.after + 1 - first))
-            values = [batch.column(j).to_numpy(zero_copy_only=False) for j in selection.numeric]
+            # `to_numpy` on a column would import pandas.
+            values = batch.select(selection.numeric).to_tensor(null_to_nan=True)
             yield Block(
                 list(range(first + skipped, first + skipped + len(batch))),
-                np.array(values, dtype=np.float64).T,
+                np.array(values, dtype=np.float64),
                 [_cells(batch.column(j)) for j in selection.others],
             )
 

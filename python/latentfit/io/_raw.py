@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,10 +16,16 @@ from ..spectra import Spectra
 from ._axis import unit_in
 from ._errors import ReadError, check_size, decoding, require
 from ._options import Options
+from ._text import open_text
 
 ENVI_SUFFIXES = ("", ".img", ".dat", ".raw", ".sli", ".bin", ".bsq", ".bil", ".bip", ".hyspex")
 # The order on disk of lines (0), samples (1) and bands (2).
 _INTERLEAVES = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}
+_PLACEMENT = re.compile(
+    r"^ *(?:map info|projection info|coordinate system string|pixel size|[xy] start) *= *"
+    r"(?:\{[^}]*\}|.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ def read_envi(path: Path, options: Options) -> Iterator[Spectra]:
     """Yield the pixels of a cube, or the spectra of a spectral library."""
     envi = require("spectral.io.envi", "spectral", "ENVI")
     header_path = envi_header(path) or path
-    data_path = _envi_data(path) if header_path == path else path
+    data_path = envi_data(path) if header_path == path else path
     with decoding("ENVI"):
         header = envi.read_envi_header(str(header_path))
         envi.check_compatibility(header)
@@ -128,7 +135,16 @@ def envi_header(path: Path) -> Path | None:
     return next(filter(Path.is_file, map(path.with_name, names)), None)
 
 
-def _envi_data(header: Path) -> Path:
+def envi_placement(path: Path) -> list[str]:
+    """Return the entries of a cube's header that say where on the ground it lies."""
+    header = path if path.suffix.lower() == ".hdr" else envi_header(path)
+    if header is None:
+        return []
+    with open_text(header, None) as file:
+        return [entry.strip() for entry in _PLACEMENT.findall(file.read())]
+
+
+def envi_data(header: Path) -> Path:
     names = [header.stem + end for suffix in ENVI_SUFFIXES for end in (suffix, suffix.upper())]
     found = next(filter(Path.is_file, map(header.with_name, names)), None)
     if found is None:

@@ -35,6 +35,8 @@ def read(
     reference: str | os.PathLike[str] | pd.DataFrame | None = None,
     reference_id: str | None = None,
     reference_sheet: str | None = None,
+    reference_header: int | None = None,
+    reference_decimal: str | None = None,
     replicates: str | bool = True,
     duplicates: str = "error",
     resample: Any = False,
@@ -49,8 +51,8 @@ def read(
     ----------
     reference : path or DataFrame, optional
         Laboratory values, joined to the spectra by sample id.
-    reference_id, reference_sheet : str, optional
-        The column of its ids, and its sheet.
+    reference_id, reference_sheet, reference_header, reference_decimal : optional
+        As `id`, `sheet`, `header` and `decimal`, for that file.
     replicates : bool or str
         A regular expression for the part of an id that tells replicates apart. True takes an
         ending such as ``_2`` for that part, if only the rest of the id is in `reference`.
@@ -109,7 +111,13 @@ def read(
         name = "reference" if lab is None else str(lab)
         with naming(name):
             if lab is not None:
-                table = _read_reference(lab, reference_sheet, settings)
+                table = _read_reference(
+                    lab,
+                    settings,
+                    sheet=reference_sheet,
+                    header=reference_header,
+                    decimal=reference_decimal,
+                )
             elif hasattr(reference, "iloc"):
                 table = from_frame(reference, Notation.given(None, settings.missing))
             else:
@@ -227,15 +235,13 @@ def _grouped_notes(parts: list[Part]) -> list[str]:
     ]
 
 
-def _read_reference(path: Path, sheet: str | None, settings: Options) -> PlainTable:
+def _read_reference(path: Path, settings: Options, **own: Any) -> PlainTable:
     """Read the laboratory's file. Of the spectra's options, only the harmless apply to it."""
 
     def redirected(message: str) -> str:
-        if "header=" in message or "decimal=" in message:
-            return f"{message} (for this file: reference=latentfit.io.read_table(path, ...))"
-        return message.replace("sheet=", "reference_sheet=")
+        return re.sub(r"\b(sheet|header|decimal)=", r"reference_\1=", message)
 
-    options = Options(encoding=settings.encoding, missing=settings.missing, sheet=sheet)
+    options = Options.of({"encoding": settings.encoding, "missing": settings.missing, **own})
     try:
         table = read_plain(path, options)
     except ReadError as error:

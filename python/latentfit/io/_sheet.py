@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -56,6 +56,8 @@ class Selection(NamedTuple):
     width: int
     numeric: list[int]
     others: list[int]
+    # Gives the memory for so many more rows of numbers, which a sheet may fill to save a copy.
+    room: Callable[[int], Floats] | None = None
 
 
 @dataclass
@@ -141,7 +143,7 @@ class Sheet(ABC):
 
     def block(self, rows: Iterable[Row], selection: Selection) -> Block:
         """Convert rows together or, if one holds a bad cell, one by one."""
-        _, width, numeric, others = selection
+        _, width, numeric, others, _ = selection
         span, least = as_slice(numeric), max(numeric) + 1
         kept: list[Row] = []
         rejects: list[Row] = []

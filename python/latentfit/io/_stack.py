@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._arrays import Floats
 from .._labels import column_order, listing
+from ..preprocessing import Resample
 from ..spectra import Spectra
 from ._errors import ReadError, naming
 
@@ -18,12 +19,6 @@ from ._errors import ReadError, naming
 AXIS_TOLERANCE = 0.01
 
 Part = tuple[str, Spectra]  # with the name of its file
-
-
-def interpolate(X: Floats, source: Floats, target: Floats) -> Floats:
-    """Interpolate linearly. The target lies within the source, which is rising or falling."""
-    order = np.argsort(source)
-    return np.vstack([np.interp(target, source[order], row[order]) for row in X])
 
 
 def resampled(part: Part, target: Floats) -> Spectra:
@@ -43,8 +38,13 @@ def resampled(part: Part, target: Floats) -> Spectra:
             f"{name} has {_describe(spectra)}, which does not cover {target.min():g} to "
             f"{target.max():g}; resampling does not extrapolate"
         )
-    X = interpolate(spectra.X, axis, np.clip(target, low, high))
-    return replace(spectra, X=X, axis=target)
+    # Ends that lie just outside are clipped, which may make two points one.
+    points, order = np.unique(np.clip(target, low, high), return_inverse=True)
+    with naming(f"{name} cannot be resampled"):
+        step = Resample(points).fit(np.zeros((1, len(axis))), axis=axis)
+    # A missing value spoils only its neighbours, where `transform` would refuse the spectrum.
+    X = step._recipe.transform(spectra.X, False)
+    return replace(spectra, X=X.take(order, axis=1), axis=target)
 
 
 def shared_axis(parts: Sequence[Part]) -> Floats:

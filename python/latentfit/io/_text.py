@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 import csv
-import json
+import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from ..config import get_num_threads
+import chardet
+import numpy as np
+
 from ._cells import Cell, is_number
 from ._errors import ReadError
 from ._options import Options
-from ._sheet import Block, Row, Selection, Sheet, as_slice
+from ._sheet import Block, Row, Selection, Sheet
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
+    from .._core import text as native
+else:
+    from .. import _core
+
+    native = _core.text
 
 MAX_LINE = 2**26
 MAX_LINES_IN_CELL = 200
 BATCH_CHARACTERS = 2**21
-# Below this size, converting row by row is over before pyarrow would be imported.
-BULK_BYTES = 2**21
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 PADDING = " \t\n\u00a0\u3000\ufeff\0\x1a"
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_PADDED = re.compile(f"[{PADDING}]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) *"[^"]*\Z')
 _ANNOUNCED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _NO_ROW = re.compile(rf"```|{_ANNOUNCED.pattern}$", re.IGNORECASE)
@@ -38,19 +44,23 @@ class Lines(NamedTuple):
 
     numbers: Sequence[int]
     texts: list[str]
+    next: int  # the number of the line that follows
 
-    def only(self, keep: list[bool]) -> Lines:
-        """Return the lines that `keep` marks."""
-        if all(keep):
-            return self
-        return Lines(list(compress(self.numbers, keep)), list(compress(self.texts, keep)))
+
+def encoding_of(path: Path) -> str:
+    """Return which of `ENCODINGS` a file has, judged by its first stretch that is not ASCII."""
+    with path.open("rb") as file:
+        start = file.read(2**12)
+        stretches = chain([start], iter(lambda: file.read(2**17), b""))
+        sample = next((part for part in stretches if not part.isascii()), b"")
+        # The stretch may end within its only unusual character.
+        sample = sample + file.read(2**10) if sample else start
+    return (chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8").lower()
 
 
 def open_text(path: Path, encoding: str | None) -> IO[str]:
     """Open text. Bytes outside the encoding stay visible, and distinct, as escapes."""
-    with path.open("rb") as file:
-        start = file.read(4)
-    encoding = encoding or json.detect_encoding(start)
+    encoding = encoding or encoding_of(path)
     return path.open(buffering=2**18, encoding=encoding, errors="backslashreplace")
 
 
@@ -61,8 +71,8 @@ class TextSheet(Sheet):
 
     def __init__(self, path: Path, options: Options) -> None:
         super().__init__(options)
-        self.path = path
-        top = [line for line in next(self._batches(2**17), Lines([], [])).texts if line.strip()]
+        self.path, self.encoding = path, options.encoding or encoding_of(path)
+        top = [line for line in next(self._batches(2**17), Lines([], [], 1)).texts if line.strip()]
         self._line_length = sum(map(len, top[-5:])) / 5 or 1
         if top and top[0][:100].count("\0") > 2:
             raise ReadError(
@@ -74,7 +84,8 @@ class TextSheet(Sheet):
 
     def describe(self) -> str:
         commas = " and decimal commas" if self.notation.decimal == "," else ""
-        return f"text with {SEPARATORS.get(self.sep, repr(self.sep))}{commas}"
+        page = "" if self.encoding.startswith("utf") else f"{self.encoding} "
+        return f"{page}text with {SEPARATORS.get(self.sep, repr(self.sep))}{commas}"
 
     def expected_rows(self) -> int:
         return int(self.path.stat().st_size / self._line_length)
@@ -84,54 +95,72 @@ class TextSheet(Sheet):
             yield from self._rows(lines)
 
     def blocks(self, selection: Selection) -> Iterator[Block]:
-        span = as_slice(selection.numeric)
-        if span is None or self.sep == " " or self.path.stat().st_size < BULK_BYTES:
+        if self.sep == " " or not self.sep.isascii():
             yield from super().blocks(selection)
             return
-        from concurrent.futures import ThreadPoolExecutor
+        with self.path.open("rb") as raw, open_text(self.path, self.encoding) as text:
+            # UTF-8 goes to the parser as it is, unless its lines end in carriage returns alone.
+            direct = self.encoding in ("utf-8", "utf-8-sig") and b"\n" in raw.read(2**20)
+            raw.seek(0)
+            file: IO[Any] = raw if direct else text
+            following = (_decoded(line).read() for line in raw) if direct else text
+            number = 1
+            while content := file.read(BATCH_CHARACTERS):
+                content += (rest := file.readline(MAX_LINE))
+                if len(rest) == MAX_LINE:
+                    raise ReadError(f"a row is past the limit of {MAX_LINE:,} characters")
+                content = content if direct else content.encode()
+                block, number = self._regular(content, number, selection) or self._irregular(
+                    content, number, selection, following
+                )
+                yield block
 
-        from ._bulk import bulk_block
+    def _regular(self, content: bytes, first: int, wanted: Selection) -> tuple[Block, int] | None:
+        """Return the rows and the next line's number, or None if a cell needs a closer look."""
+        room = wanted.room or (lambda rows: np.empty((rows, len(wanted.numeric))))
+        marks = self.sep, self.notation.decimal
+        after, width, numeric, others, _ = wanted
+        parsed = native.parse_rows(content, *marks, first, after, width, numeric, others, room)
+        if parsed is None:
+            return None
+        numbers, values, columns, following = parsed
+        texts = [trimmed(cells) if _PADDED.search("".join(cells)) else cells for cells in columns]
+        return Block(numbers, values, list(texts)), following
 
-        def convert(lines: Lines) -> Block:
-            if lines.numbers[0] <= selection.after:
-                lines = lines.only([number > selection.after for number in lines.numbers])
-            block = bulk_block(lines, self.sep, self.notation.decimal, selection)
-            return block or self.block(self._rows(lines), selection)
-
-        threads = min(get_num_threads(), 4)
-        pending: deque[Future[Block]] = deque()
-        with ThreadPoolExecutor(threads) as pool:
-            for lines in self._batches(BATCH_CHARACTERS):
-                pending.append(pool.submit(convert, lines))
-                if len(pending) > 2 * threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+    def _irregular(
+        self, content: bytes, first: int, wanted: Selection, following: Iterator[str]
+    ) -> tuple[Block, int]:
+        lines = _records(_decoded(content).readlines(), first, following)
+        rows = (row for row in self._rows(lines) if row.number > wanted.after)
+        return self.block(rows, wanted), lines.next
 
     def _rows(self, lines: Lines) -> Iterator[Row]:
-        for number, line in zip(*lines, strict=True):
+        for number, line in zip(lines.numbers, lines.texts, strict=True):
             row = Row(number, split(line, self.sep))
             if any(row.cells) and not _NO_ROW.match(line):
                 yield row
 
     def _batches(self, characters: int) -> Iterator[Lines]:
-        with open_text(self.path, self.options.encoding) as file:
+        with open_text(self.path, self.encoding) as file:
             number = 1
             while first := file.readline(MAX_LINE):
                 if len(first) == MAX_LINE:
                     raise ReadError(f"row {number} is past the limit of {MAX_LINE:,} characters")
-                texts = [first, *file.readlines(characters)]
-                lines = Lines(range(number, number + len(texts)), texts)
-                if any('"' in text for text in texts):
-                    lines = _records(lines, file)
-                number = lines.numbers[-1] + lines.texts[-1].count("\n")
+                lines = _records([first, *file.readlines(characters)], number, file)
+                number = lines.next
                 yield lines
 
 
-def _records(lines: Lines, following: Iterator[str]) -> Lines:
-    """Join each line that ends inside quotes to the lines that complete it."""
-    numbers, texts, number = [], [], lines.numbers[0]
-    remaining = iter(lines.texts)
+def _decoded(content: bytes) -> IO[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "backslashreplace")
+
+
+def _records(lines: list[str], number: int, following: Iterator[str]) -> Lines:
+    """Number the lines, and join each that ends inside quotes to the lines that complete it."""
+    if not any('"' in line for line in lines):
+        return Lines(range(number, number + len(lines)), lines, number + len(lines))
+    numbers, texts = [], []
+    remaining = iter(lines)
     for text in remaining:
         numbers.append(number)
         if text.count('"', 0, text.rfind('"') + 1) % 2 and _OPEN_QUOTE.search(
@@ -145,7 +174,7 @@ def _records(lines: Lines, following: Iterator[str]) -> Lines:
                 raise ReadError(f"a quotation mark in row {numbers[-1]} is never closed")
         texts.append(text)
         number += 1
-    return Lines(numbers, texts)
+    return Lines(numbers, texts, number)
 
 
 def split(line: str, sep: str) -> list[Cell]:
@@ -171,19 +200,19 @@ def _separator(lines: list[str]) -> str:
     """Return the separator that yields most numbers, and then most rows of one length."""
     lines = lines[:: len(lines) // 40 + 1]
     lines = [line[:300] for line in lines]
-    scores, share = {}, {}
+    scores, share, lines_split = {}, {}, Counter[str]()
     for sep in SEPARATORS:
         rows = [cells for line in lines if len(cells := split(line, sep)) > 1]
         if rows:
             numbers = sum(is_number(cell) for cells in rows for cell in cells)
             scores[sep] = (numbers, max(Counter(map(len, rows)).values()))
             share[sep] = numbers / sum(map(len, rows))
+            lines_split[sep] = len(rows) if numbers else 0
     # Spaces also occur within names and dates, so they need better evidence.
     rivals = [alike for sep, (_, alike) in scores.items() if sep != " "]
-    if (
-        " " in scores
-        and share[" "] < 0.7
-        and scores[" "][1] <= max(rivals, default=len(lines) // 2)
+    if " " in scores and (
+        max(lines_split[sep] for sep in "\t;|") > 0.8 * lines_split[" "]
+        or (share[" "] < 0.7 and scores[" "][1] <= max(rivals, default=len(lines) // 2))
     ):
         del scores[" "]
     return max(scores, key=scores.__getitem__, default=",")

@@ -1,0 +1,16 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+def parse_rows(
+    content: bytes,
+    separator: str,
+    decimal: str,
+    first: int,
+    after: int,
+    width: int,
+    numeric: list[int],
+    others: list[int],
+    room: Callable[[int], NDArray[np.float64]],
+) -> tuple[list[int], NDArray[np.float64], list[list[str]], int] | None: ...

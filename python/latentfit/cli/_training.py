@@ -1,0 +1,109 @@
+"""What every command that builds a model shares: its options, its rows and its files."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+
+from .._labels import listing
+from ..spectra import Spectra, find_name
+from ._inputs import Values, read_spectra, selected
+from ._options import output_option, text_option, together
+from ._output import Outputs
+from ._terms import cv_column, parse_cv
+
+# For `claim_model`.
+model_options = together(
+    output_option("-o", "--output", help="The model file.  [default: RESPONSE.lfm]"),
+    output_option("--report", help="The HTML report.  [default: as the model, with .html]"),
+    click.option("--no-report", is_flag=True, help="Write no report."),
+)
+
+# For `read_training`.
+training_options = together(
+    text_option(
+        "--select",
+        "CONDITION",
+        "The rows to train on, as in \"set == 'C'\". The others are a test set.",
+    ),
+    text_option("--exclude", "ID=REASON", "Leave a sample out. Repeatable.", multiple=True),
+    text_option(
+        "--cv",
+        "FOLDS",
+        "loo, interleaved(K), blocks(SIZE), everykth(K), a number of consecutive folds, or a "
+        "column of fold labels.  [default: interleaved(10)]",
+    ),
+    text_option("--groups", "COLUMN", "Rows with one label, such as a batch, share a fold."),
+)
+
+
+class Sets(NamedTuple):
+    """The rows to train and to test on, and the `cv`, `groups` and `exclude` for the first."""
+
+    train: Spectra
+    test: Spectra | None
+    responses: list[str]
+    arguments: dict[str, Any]
+
+
+def claim_model(values: Values, outputs: Outputs) -> tuple[Path, Path | None]:
+    """Return where the model and its report go."""
+    if values["output"] is None:
+        stem = re.sub(r"\W+", "-", "-".join(values["y"])).strip("-")[:100] or "model"
+        model = outputs.claim(f"{stem}.lfm", "--output")
+    else:
+        model = outputs.claim(values["output"])
+    if values["no_report"] or values["report"]:
+        return model, None if values["no_report"] else outputs.claim(values["report"])
+    # A model's report is replaced along with it.
+    return model, outputs.claim(model.with_suffix(".html"), None if model.exists() else "--report")
+
+
+def read_training(values: Values, numeric: bool = True) -> Sets:
+    """Read the spectra, and divide those that have every response, which may be `numeric`."""
+    exclude = pairs(values["exclude"], "--exclude", "s12=mislabelled")
+    labels = [*cv_column(values["cv"]), *filter(None, [values["groups"]])]
+    data = read_spectra(values, [*values["y"], *labels])
+    responses = list(dict.fromkeys(find_name(name, data.columns) for name in values["y"]))
+    ids, samples = np.array(data.ids, dtype=object), np.array(data.groups, dtype=object)
+    if unknown := sorted(set(exclude) - {*ids, *samples}):
+        raise ValueError(f"exclude names {listing(unknown)}, but the ids are {listing(data.ids)}")
+    excluded = np.isin(ids, list(exclude)) | np.isin(samples, list(exclude))
+    for name in responses if numeric else []:
+        data.values(name)
+    known = np.array(data.meta[responses].notna().all(axis=1))
+    if not known.any():
+        raise ValueError(f"no spectrum has a value of {' and '.join(responses)}")
+    if lacking := ids[~known & ~excluded].tolist():
+        warnings.warn(f"left out, for lack of a reference value: {listing(lacking)}", stacklevel=2)
+    chosen = selected(data, values["select"])
+    train, test = known & chosen, known & ~chosen & ~excluded
+    if shared := sorted(set(samples[train & ~excluded]) & set(samples[test])):
+        raise ValueError(
+            f"select= puts scans of {listing(shared)} in both the training and the test set, "
+            "which would flatter the test; select whole samples"
+        )
+    if not train.any():
+        raise ValueError("none of the selected rows has a reference value")
+    rows = data if train.all() else data.take(train)
+    present = {*rows.ids, *rows.groups}
+    groups = values["groups"]
+    arguments = {
+        "cv": parse_cv(values["cv"], rows),
+        "groups": rows.columns[find_name(groups, rows.columns)] if groups else "auto",
+        "exclude": {name: why for name, why in exclude.items() if name in present} or None,
+    }
+    return Sets(rows, data.take(test) if test.any() else None, responses, arguments)
+
+
+def pairs(texts: tuple[str, ...], flag: str, example: str) -> dict[str, str]:
+    """Return the values of a repeated option of the form KEY=TEXT."""
+    found = {key.strip(): text.strip() for key, _, text in (t.partition("=") for t in texts)}
+    if not all(found) or not all(found.values()):
+        raise click.UsageError(f"{flag} takes a name and a text, as in {flag} '{example}'")
+    return found
