@@ -17,7 +17,7 @@ def predictions(model="m.lfm"):
 
 
 def joined():
-    table = pd.read_csv("lab.csv").merge(pd.read_csv("spectra.csv"))
+    table = pd.read_csv("lab.csv").merge(pd.read_csv("spectra.csv")).copy()
     table.insert(1, "batch", [f"b{i % 7}" for i in range(len(table))])
     return table
 
@@ -73,7 +73,7 @@ def test_the_report_the_results_and_a_test_set(run):
 
 
 def test_responses_and_labels_are_never_channels(run):
-    table = joined().drop(columns=["water", "protein"]).assign(batch=np.arange(172) // 30)
+    table = joined().drop(columns=["water", "protein"]).assign(batch=lambda t: t["fat"] // 2)
     table.columns = [*table.columns[:3], *(f"{a}{b}" for a in "abcdefghij" for b in "klmopqrstu")]
     table.to_csv("plain.csv", index=False)
     result = run("fit plain.csv --y FAT --groups batch --cv 2 -o m.lfm --no-report --json").json

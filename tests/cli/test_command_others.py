@@ -49,7 +49,9 @@ def test_path_gives_the_library_s_result(run, method):
     paths = pd.DataFrame(run(f"{line} --cv 5 --results t.xlsx").json["tables"]["paths"])
     np.testing.assert_allclose(paths["estimate"], expected.path_coefficients_, rtol=1e-12)
     errors = expected.bootstrap(50, 3).table("path_coefficients")["se"]
-    np.testing.assert_allclose(pd.read_excel("t.xlsx", "paths")["se"], errors, rtol=1e-12)
+    np.testing.assert_allclose(
+        pd.read_excel("t.xlsx", "paths", engine="openpyxl")["se"], errors, rtol=1e-12
+    )
 
 
 def test_path_with_gaps(run):

@@ -14,7 +14,7 @@ from latentfit.cli import _maps, predict
 from latentfit.io import _text, read_chunks
 from spectral.io import envi
 
-read_csv = partial(pd.read_csv, index_col="id", float_precision="round_trip")
+read_csv = partial(pd.read_csv, index_col="id")
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_every_output_holds_the_assessment(run, small_chunks):
     for table in (
         read_csv("p.csv"),
         read_csv(io.StringIO(run("predict fat.lfm new.csv", 3).out)),
-        pd.read_excel("p.xlsx", index_col="id"),
+        pd.read_excel("p.xlsx", index_col="id", engine="openpyxl"),
         pd.DataFrame(run("predict fat.lfm new.csv --json", 3).json["predictions"]).set_index("id"),
     ):
         table = table.fillna({"reasons": ""}).rename_axis(None)
@@ -47,7 +47,7 @@ def test_the_table_for_a_terminal(capsys):
 
 
 def test_a_bad_row_fails_no_batch_and_names_stay_text(run):
-    table = read_csv("spectra.csv")[:2].set_axis(["=1+1", "gap"]).rename_axis("id")
+    table = read_csv("spectra.csv")[:2].copy().set_axis(["=1+1", "gap"]).rename_axis("id")
     table.insert(0, "fat", ["@a", "b"])
     table[:1].to_csv("good.csv")
     assert run("predict fat.lfm good.csv --keep fat").out.split("\n")[1].startswith("'=1+1,'@a,")

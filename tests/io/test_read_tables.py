@@ -238,16 +238,8 @@ def test_numbers_are_rounded_as_python_rounds_them(save, monkeypatch):
     rng = np.random.default_rng(3)
     values = rng.normal(size=6000) * 10.0 ** rng.integers(-12, 12, 6000)
     cells = [f"{v:.{rng.integers(24)}{'feg'[rng.integers(3)]}}" for v in values]
-    cells[:8] = [
-        "9007199254740993",
-        "1e23",
-        "5e-324",
-        "1.7976931348623157e308",
-        "-0.0",
-        ".5",
-        "5.",
-        "+1E+2",
-    ]
+    cells[:4] = ["9007199254740993", "1e23", "5e-324", "1.7976931348623157e308"]
+    cells[4:8] = ["-0.0", ".5", "5.", "+1E+2"]
     rows = [["s", *cells[i : i + 12]] for i in range(0, len(cells), 12)]
     data = read(save([["id", *AXIS], *rows]))
     assert data.X.tobytes() == np.array(list(map(float, cells))).tobytes()

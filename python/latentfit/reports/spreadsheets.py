@@ -58,11 +58,12 @@ def _suffix(path: Path) -> str:
 
 
 def _part(frame: pd.DataFrame) -> writing.Part:
-    labels: list[Any] = [frame.index.get_level_values(k) for k in range(frame.index.nlevels)]
+    series: list[Any] = [frame.index.get_level_values(k) for k in range(frame.index.nlevels)]
     names = ["" if name is None else name for name in frame.index.names]
     names += [" ".join(map(str, c)) if isinstance(c, tuple) else c for c in frame.columns]
+    series += [column for _, column in frame.items()]
     columns = [
         v.to_numpy() if v.dtype == "float64" else v.astype(object).to_numpy(na_value=None)
-        for v in [*labels, *(column for _, column in frame.items())]
+        for v in series
     ]
     return list(zip(names, columns, strict=True))
