@@ -10,7 +10,7 @@ from latentfit.cli import main
 
 def _run(line, status=0):
     done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
-    assert done.exit_code == status, done.output
+    assert done.exit_code in (status if isinstance(status, tuple) else [status]), done.output
     is_json = "--json" in line and done.stdout
     # Strict JSON has no NaN.
     parsed = json.loads(done.stdout, parse_constant=pytest.fail) if is_json else None

@@ -10,6 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import scipy.io
 from latentfit.cli import _maps, predict
 from latentfit.io import _text, read_chunks
 from spectral.io import envi
@@ -58,6 +59,15 @@ def test_a_bad_row_fails_no_batch_and_names_stay_text(run):
     run("predict fat.lfm two.csv -o p.xlsx", 3)
     cell = openpyxl.load_workbook("p.xlsx").active["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_every_kind_of_array_gives_the_same_value(run):
+    data = lf.read("spectra.csv").take([0])
+    scipy.io.savemat("a.mat", {"X": data.X, "wavelength": data.axis})
+    np.save("a.npy", data.X.astype(">f8"))
+    for name in ("a.mat", "a.npy"):
+        found = run(f"predict fat.lfm {name} --json").json["predictions"]
+        assert [row["fat"] for row in found] == lf.load("fat.lfm").predict(data).tolist()
 
 
 def test_another_axis_is_refused_or_resampled(run):

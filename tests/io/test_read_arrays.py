@@ -110,6 +110,12 @@ def test_matlab_datasets(tmp_path):
     assert data.values("starch").tolist() == X[:, 1].tolist()
 
 
+def test_a_lone_matlab_spectrum_named_x(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"X": X[:1], "wavelength": AXIS})
+    data = read(tmp_path / "a.mat")
+    assert (data.X.tolist(), data.axis.tolist()) == (X[:1].tolist(), AXIS.tolist())
+
+
 def test_a_lone_spc_spectrum_takes_the_main_exponent_and_a_listed_axis(tmp_path):
     header = struct.pack("<BBBbIddI", 0x80, 0x4B, 0, 3, 3, 1, 9, 1).ljust(512, b"\0")
     body = struct.pack("<3f", 1, 4, 9) + bytes(32) + struct.pack("<3i", 2**29, 2**28, -(2**30))

@@ -65,6 +65,21 @@ def test_columns_in_other_places(save, size):
     check(read(save(TURNED[:1] + TURNED[3:] + TURNED[1:3])))
 
 
+def test_a_column_of_remarks_beside_samples_in_columns(save):
+    rows = [[*row, "Remarks" if i == 0 else "checked"] for i, row in enumerate(TURNED)]
+    rows[0][1:-1] = [f"wheat {name}" for name in IDS]
+    with pytest.warns(ReadWarning, match="left out as text: column 9"):
+        data = read(save(rows))
+    assert (data.X.tolist(), data.values("protein").tolist()) == (X.tolist(), PROTEIN)
+
+
+def test_a_damaged_channel_name_is_noted_whatever_else_is_in_meta(save):
+    path = save(text().replace("1100", "#REF!", 1))
+    with pytest.warns(ReadWarning, match="column 4 .* lies among the channels"):
+        read(path, meta=["protein"])
+    assert read(path, meta=["#REF!"]).axis[0] == 1102
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)

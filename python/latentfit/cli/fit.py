@@ -45,7 +45,7 @@ _COUNT = click.IntRange(1, 10**6)
 @click.option("--components", "n_components", type=_COUNT, metavar="N", help="Fix their number.")
 @click.option("--max-components", type=_COUNT, metavar="N", help="The most to try.  [default: 20]")
 @click.option("--rule", type=click.Choice(RULES), help="How to choose.  [default: one-se]")
-@click.option("--scale", is_flag=True, help="Scale each channel and response to unit variance.")
+@click.option("--scale/--no-scale", help="Scale each channel and response to unit variance.")
 @click.option("--level", type=options.SHARE, help="Of the intervals.  [default: 0.95]")
 @click.option("--alpha", type=options.SHARE, help="Share of false outliers.  [default: 0.02]")
 @click.option(

@@ -145,7 +145,7 @@ class Notation:
             if "_" not in text and _OTHER[self.decimal] not in text:
                 plain = cells if self.decimal == "." else text.replace(",", ".").split(";")
                 with contextlib.suppress(ValueError):
-                    return np.array(plain, dtype=np.float64).reshape(len(cells))
+                    return np.fromiter(map(float, plain), np.float64).reshape(len(cells))
         return None
 
     def blank_codes(self, values: Floats) -> Floats:
@@ -190,6 +190,14 @@ def text_column(cells: Sequence[Cell]) -> NDArray[np.object_]:
     return np.array([as_text(cell) or None for cell in cells], dtype=object)
 
 
+def _has_codes(cells: Sequence[Any]) -> bool:
+    try:
+        text = "\n".join(cells)
+    except TypeError:
+        text = "\n".join(cell for cell in cells if type(cell) is str)
+    return bool(_CODE_LINE.search(f"\n{text}\n"))
+
+
 def typed_column(
     cells: Sequence[Cell], notation: Notation, where: Callable[[int], str]
 ) -> tuple[NDArray[Any], str | None]:
@@ -198,7 +206,7 @@ def typed_column(
     A column of numbers with some text in it stays text, and comes with a complaint that names
     the first such cell by `where` its position is.
     """
-    if _CODE_LINE.search("\n".join(["", *(cell for cell in cells if type(cell) is str), ""])):
+    if _has_codes(cells):
         return text_column(cells), None
     notation = notation.shown_by(cells[:: len(cells) // 300 + 1])
     values = notation.numbers(cells)

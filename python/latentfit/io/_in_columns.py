@@ -29,7 +29,9 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
     aside = [j for j in filled if table.holds_words(j) or _counts_rows(sheet, table, j)]
     samples = [j for j in filled if j not in aside]
     if not samples:
-        raise ReadError("it holds an axis, but no spectra beside it")
+        words = [(j, cell) for j in aside for row in table.body[:5] if is_text(cell := row.at(j))]
+        cause = "".join(f": column {j + 1} has text such as {cell!r}" for j, cell in words[:1])
+        raise ReadError(f"it holds an axis, but no spectra beside it{cause}")
     if sheet.options.variable is not None:
         titles = {as_text(row.at(j)): j for row in labels for j in samples if is_text(row.at(j))}
         samples = [titles[find_name(sheet.options.variable, titles)]]

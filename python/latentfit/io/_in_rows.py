@@ -183,7 +183,8 @@ def _spectra(
 
 def _may_be_channel(sheet: Sheet, table: InRows, column: int) -> bool:
     """Tell whether a column could be a channel whose header is damaged."""
-    if sheet.options.channels is not None or sheet.options.meta:
+    named = {str(name).casefold() for name in sheet.options.meta}
+    if sheet.options.channels is not None or table.names[column].casefold() in named:
         return False
     first, last = table.channels[0], table.channels[-1]
     if column in (first - 1, last + 1):

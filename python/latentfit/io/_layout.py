@@ -21,7 +21,7 @@ from ._axis import (
 )
 from ._cells import Cell, as_text, is_code, is_number, is_text
 from ._errors import ReadError
-from ._header import column_names, is_units, margin, table_rows
+from ._header import column_names, count_numbers, is_units, margin, table_rows
 from ._sheet import Row, Sheet
 
 
@@ -126,7 +126,9 @@ def _verdict(sheet: Sheet, across: Series | None, table: InColumns, down: Series
         crowded = across is not None and wide > 1 and across.positions[0] > table.axis + 1
         return None if crowded else True
     if any(table.holds_words(table.axis + j) for j in range(1, width)):
-        return any(map(names_wavelengths, corners)) and wide <= 0
+        # A named row of numbers above an even axis holds reference values.
+        named_row = any(is_text(r.at(table.axis)) and count_numbers(r) for r in table.labels[1:])
+        return wide <= 0 and (any(map(names_wavelengths, corners)) or (named_row and tall > 2))
     if down.affix and not down.names_channels and (wide > 0 or len(down.values) < width):
         return False
     if tall < 0:

@@ -57,7 +57,7 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
     check_size(matrix.data.size)
     if matrix.data.ndim > 2:
         raise ReadError(f"{name} has the shape {matrix.data.shape}; save it as a 2-D matrix")
-    X = np.array(matrix.data, np.float64, ndmin=2)
+    X = np.atleast_2d(matrix.data).astype(np.float64)
     vectors = {key: v.data for key, v in variables.items() if _is_numeric(v) and v.data.ndim == 1}
     axes = [key for key in vectors if is_axis_word(key.rpartition(".")[2])]
     lengths = {len(vectors[key]) for key in axes}
@@ -125,6 +125,8 @@ def _choose(variables: dict[str, _Matrix], options: Options) -> str:
     found = [key for key, data in numeric.items() if data.ndim > 1]
     found = [key for key in found if numeric[key].shape[1] > MOST_RESPONSES] or found
     found = found or [key for key in numeric if not is_axis_word(key)]
+    # Beside another name for the axis, X is the spectrum.
+    found = found or [key for key in numeric if key == "X" and len(numeric) > 1]
     if len(found) == 1:
         return found[0]
     if not found:

@@ -33,7 +33,6 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
 
 PADDING = " \t\n\u00a0\u3000\ufeff\0\x1a"
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_PADDED = re.compile(f"[{PADDING}]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) *"[^"]*\Z')
 _ANNOUNCED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _NO_ROW = re.compile(rf"```|{_ANNOUNCED.pattern}$", re.IGNORECASE)
@@ -124,7 +123,7 @@ class TextSheet(Sheet):
         if parsed is None:
             return None
         numbers, values, columns, following = parsed
-        texts = [trimmed(cells) if _PADDED.search("".join(cells)) else cells for cells in columns]
+        texts = [trimmed(cells) if _is_padded(cells) else cells for cells in columns]
         return Block(numbers, values, list(texts)), following
 
     def _irregular(
@@ -149,6 +148,10 @@ class TextSheet(Sheet):
                 lines = _records([first, *file.readlines(characters)], number, file)
                 number = lines.next
                 yield lines
+
+
+def _is_padded(cells: list[str]) -> bool:
+    return any(map("".join(cells).__contains__, PADDING))
 
 
 def _decoded(content: bytes) -> IO[str]:
