@@ -1,4 +1,4 @@
-"""Times the reading of files: beside pandas, as the size grows, and as a whole process."""
+"""Times the reading of files: beside pandas, as the size grows, and when streamed."""
 
 from __future__ import annotations
 
@@ -103,18 +103,6 @@ def growth(folder: Path) -> None:
         print_row(name, f"{size} {unit}", duration(small), duration(large), f"{large / small:.1f}x")
 
 
-def whole_process(folder: Path) -> None:
-    print_header("A process that reads one spectrum", "Time")
-    script = "import sys; from latentfit.io import read; read(sys.argv[1])"
-    for name, arguments in {
-        "None: import latentfit alone": ["import latentfit"],
-        "CSV": [script, write_csv(folder / "one.csv", 1)],
-        "JCAMP-DX": [script, write_jcamp(folder / "one.jdx", 4000)],
-    }.items():
-        command = [sys.executable, "-c", *arguments]
-        print_row(name, duration(best_time(lambda c=command: subprocess.run(c, check=True))))
-
-
 def streaming(folder: Path) -> None:
     """Peak memory of a process that reads in chunks, as Linux reports it."""
     script = (
@@ -146,7 +134,7 @@ def streaming(folder: Path) -> None:
 
 
 def run() -> None:
-    for part in [beside_pandas, growth, whole_process] + [streaming] * (sys.platform == "linux"):
+    for part in [beside_pandas, growth] + [streaming] * (sys.platform == "linux"):
         with tempfile.TemporaryDirectory() as scratch:
             part(Path(scratch))
         print()

@@ -5,7 +5,17 @@ from __future__ import annotations
 import click
 import harness
 
-SUITES = ["goals", "memory", "shapes", "routes", "analysis", "production", "reading", "path"]
+SUITES = [
+    "goals",
+    "memory",
+    "shapes",
+    "routes",
+    "analysis",
+    "production",
+    "reading",
+    "commands",
+    "path",
+]
 
 
 @click.command()
@@ -25,10 +35,12 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     analysis  analyze, PCA and PCR
     production  preprocessing and assessment, from Python and C
     reading  files of spectra
+    commands  the command line, as whole processes
     path    path models
     """
     harness.prepare(isa)
     import analysis
+    import commands
     import memory
     import path_models
     import pls
@@ -47,6 +59,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         "analysis": analysis.run,
         "production": production.run,
         "reading": reading.run,
+        "commands": commands.run,
         "path": lambda: path_models.run(only),
     }
     for suite in suites or SUITES:
