@@ -26,6 +26,7 @@ def joined():
     ("options", "arguments"),
     [
         ("", {}),
+        ("--groups none", {"groups": None}),
         (
             "--preprocess 'SNV, savgol(15, deriv=1)' --preprocess 'normalize(l1)' --cv loo",
             {
@@ -157,6 +158,7 @@ def test_a_faulty_recipe(run, recipe, message):
         (f"{FIT} --select 'fat > 100'", "no row meets"),
         (f"{FIT} --select fat", "--select must be a condition"),
         (f"{FIT} --exclude 'x=gone'", "--exclude names 'x'"),
+        (f"{FIT} --encoding hex", "unknown encoding"),
         (f"{FIT} --header x", "--header must be a row number"),
         (f"{FIT} --report no/r.html", "does not exist"),
         (f"{FIT} --reference new-lab.csv", "with --id and --reference-id"),

@@ -72,6 +72,7 @@ def test_path_with_gaps(run):
             "it's odd; pass decimal=',' or decimal='.'",
             "it's odd; pass --decimal ',' or --decimal '.'",
         ),
+        ("n_components=500 is too many", "--components 500 is too many"),
         ("pass resample=True to do so", "pass --resample to do so"),
         ("id=3.csv: 'a id=3' has (sheet=)", "id=3.csv: 'a id=3' has (--sheet)"),
         ("max_components must be 3, other=1", "--max-components must be 3, other=1"),

@@ -23,7 +23,7 @@ _PHRASES = {
 }
 # Text in quotes is the user's, and stays as it is.
 _ARGUMENT = re.compile(r"""(?<!\w)('[^'\n]*'|"[^"\n]*")|(?<=[\s(])([a-z_]+)=(?=(['"\w])?)""")
-_SUBJECT = re.compile(r"^([a-z_]+)(?:=(?= )|(?= (?:must|names|may) ))")
+_SUBJECT = re.compile(r"^([a-z_]+)(?:=([^\s:]*)(?= )|(?= (?:must|names|may) ))")
 
 
 def as_options(message: str, command: click.Command | None) -> str:
@@ -33,7 +33,8 @@ def as_options(message: str, command: click.Command | None) -> str:
     flags |= {name: flags[own] for name, own in _ALIASES.items() if own in flags}
     for phrase, replacement in _PHRASES.items():
         message = message.replace(phrase, replacement)
-    message = _SUBJECT.sub(lambda found: flags.get(found[1], found[0]), message)
+    if (subject := _SUBJECT.match(message)) and subject[1] in flags:
+        message = f"{flags[subject[1]]} {subject[2] or ''}".rstrip() + message[subject.end() :]
     return _ARGUMENT.sub(
         lambda found: flags[found[2]] + " " * bool(found[3]) if found[2] in flags else found[0],
         message,

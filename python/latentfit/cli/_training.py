@@ -38,7 +38,12 @@ training_options = together(
         "loo, interleaved(K), blocks(SIZE), everykth(K), a number of consecutive folds, or a "
         "column of fold labels.  [default: interleaved(10)]",
     ),
-    text_option("--groups", "COLUMN", "Rows with one label, such as a batch, share a fold."),
+    text_option(
+        "--groups",
+        "COLUMN|none",
+        "Rows with one label, such as a batch, share a fold. Replicates and identical spectra do "
+        "so too, unless this is none.",
+    ),
 )
 
 
@@ -67,7 +72,8 @@ def claim_model(values: Values, outputs: Outputs) -> tuple[Path, Path | None]:
 def read_training(values: Values, numeric: bool = True) -> Sets:
     """Read the spectra, and divide those that have every response, which may be `numeric`."""
     exclude = pairs(values["exclude"], "--exclude", "s12=mislabelled")
-    labels = [*cv_column(values["cv"]), *filter(None, [values["groups"]])]
+    batches = None if values["groups"] == "none" else values["groups"]
+    labels = [*cv_column(values["cv"]), *filter(None, [batches])]
     data = read_spectra(values, [*values["y"], *labels])
     responses = list(dict.fromkeys(find_name(name, data.columns) for name in values["y"]))
     ids, samples = np.array(data.ids, dtype=object), np.array(data.groups, dtype=object)
@@ -92,10 +98,10 @@ def read_training(values: Values, numeric: bool = True) -> Sets:
         raise ValueError("none of the selected rows has a reference value")
     rows = data if train.all() else data.take(train)
     present = {*rows.ids, *rows.groups}
-    groups = values["groups"]
+    groups = None if values["groups"] else "auto"
     arguments = {
         "cv": parse_cv(values["cv"], rows),
-        "groups": rows.columns[find_name(groups, rows.columns)] if groups else "auto",
+        "groups": rows.columns[find_name(batches, rows.columns)] if batches else groups,
         "exclude": {name: why for name, why in exclude.items() if name in present} or None,
     }
     return Sets(rows, data.take(test) if test.any() else None, responses, arguments)

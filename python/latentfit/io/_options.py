@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -48,7 +47,7 @@ class Options:
         if options.sep is not None and (len(options.sep) != 1 or options.sep in '"\r\n'):
             raise ValueError(f"sep must be one character, such as ';', got {options.sep!r}")
         try:
-            codecs.lookup(options.encoding or "utf-8")
+            "a".encode(options.encoding or "utf-8")
         except LookupError:
             raise ValueError(f"unknown encoding {options.encoding!r}; try 'cp1252'") from None
         return options
