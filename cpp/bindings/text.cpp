@@ -29,9 +29,12 @@ py::list column_of(const std::vector<std::string_view>& cells, std::size_t k, st
   return column;
 }
 
-py::object parse_rows(std::string_view content, char separator, char decimal, Index first,
+py::object parse_rows(const py::buffer& bytes, char separator, char decimal, Index first,
                       Index after, Index width, const std::vector<Index>& numeric,
                       const std::vector<Index>& others, const py::function& room) {
+  const py::buffer_info view = bytes.request();
+  if (view.ndim != 1 || view.strides[0] != 1) throw py::type_error("content must be plain bytes");
+  const std::string_view content(static_cast<const char*>(view.ptr), std::size_t(view.size));
   if (numeric.empty() || width < 1) throw py::value_error("no columns were selected");
   const text::Format format{separator, decimal, positions(numeric, width), positions(others, width),
                             std::ranges::max(numeric) + 1};
@@ -55,8 +58,23 @@ py::object parse_rows(std::string_view content, char separator, char decimal, In
   return py::make_tuple(lines.numbers, values, columns, lines.next);
 }
 
+// None unless every cell is a plain number, or is empty.
+py::object parse_cells(const py::list& cells, char decimal) {
+  py::array_t<double> values(py::ssize_t(cells.size()));
+  double* value = values.mutable_data();
+  for (const py::handle cell : cells) {
+    if (!PyUnicode_Check(cell.ptr()) || !PyUnicode_IS_ASCII(cell.ptr())) return py::none();
+    const std::string_view content(static_cast<const char*>(PyUnicode_DATA(cell.ptr())),
+                                   std::size_t(PyUnicode_GET_LENGTH(cell.ptr())));
+    if (!text::parse_cell(content, decimal, *value++)) return py::none();
+  }
+  return values;
+}
+
 }  // namespace
 
-void bind_text(py::module_& module) { module.def_submodule("text").def("parse_rows", &parse_rows); }
+void bind_text(py::module_& module) {
+  module.def_submodule("text").def("parse_rows", &parse_rows).def("parse_cells", &parse_cells);
+}
 
 }  // namespace latentfit::bindings

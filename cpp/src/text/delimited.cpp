@@ -39,7 +39,9 @@ LF_INLINE const char* add_many_digits(const char* at, const char* end, std::uint
   std::memcpy(&word, at, 8);
   word ^= 0x3030303030303030;
   // A byte's top bit marks a value above 9. Carries spoil only the bytes after the first such.
-  const int count = std::countr_zero(((word + 0x7676767676767676) | word) & 0x8080808080808080) / 8;
+  const std::uint64_t marks = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+  // The sentinel spares a branch for the case of no mark.
+  const unsigned count = unsigned(std::countr_zero(marks >> 7 | std::uint64_t(1) << 63) + 1) / 8;
   if (count == 0) return at;
   word <<= 64 - 8 * count;
   word = (10 * word + (word >> 8)) & 0x00FF00FF00FF00FF;
@@ -65,8 +67,8 @@ bool convert(std::string_view mantissa, char decimal, Index scale, double& value
 
 // Reads the number that starts at `at`, and returns its end; null if there is none.
 LF_INLINE const char* read_number(const char* at, const char* end, char decimal, double& value) {
-  const bool negative = at < end && *at == '-';
-  at += negative || (at < end && *at == '+');
+  double sign = 1;
+  if (at < end && (*at == '-' || *at == '+')) sign = *at++ == '-' ? -1 : 1;
   const char* const start = at;
   std::uint64_t digits = 0;
   at = add_digits(at, end, digits);
@@ -95,7 +97,7 @@ LF_INLINE const char* read_number(const char* at, const char* end, char decimal,
   } else if (!convert(mantissa, decimal, scale, size)) {
     return nullptr;
   }
-  value = std::copysign(size, 0.5 - negative);
+  value = sign * size;
   return at;
 }
 
@@ -110,13 +112,6 @@ const char* read_cell(const char* at, const char* end, char separator, std::stri
   while (cell.ends_with(' ')) cell.remove_suffix(1);
   if (quoted && (at == end || *at++ != '"')) return nullptr;
   return at == end || *at == separator ? at : nullptr;
-}
-
-bool read_whole(std::string_view cell, char decimal, double& value) {
-  value = std::numeric_limits<double>::quiet_NaN();
-  if (cell.empty() || cell == "NaN" || cell == "nan" || cell == "NA") return true;
-  const char* end = cell.data() + cell.size();
-  return read_number(cell.data(), end, decimal, value) == end;
 }
 
 bool parse_line(std::string_view line, const Format& format, double* numbers,
@@ -135,7 +130,7 @@ bool parse_line(std::string_view line, const Format& format, double* numbers,
       std::string_view cell;
       stop = read_cell(at, end, separator, cell);
       if (!stop || (j >= width && !cell.empty())) return false;
-      if (number >= 0 && !read_whole(cell, decimal, numbers[number])) return false;
+      if (number >= 0 && !parse_cell(cell, decimal, numbers[number])) return false;
       if (j < width && format.text_of[j] >= 0) texts[format.text_of[j]] = cell;
       filled |= !cell.empty();
     }
@@ -145,6 +140,13 @@ bool parse_line(std::string_view line, const Format& format, double* numbers,
 }
 
 }  // namespace
+
+bool parse_cell(std::string_view cell, char decimal, double& value) {
+  value = std::numeric_limits<double>::quiet_NaN();
+  if (cell.empty() || cell == "NaN" || cell == "nan" || cell == "NA") return true;
+  const char* end = cell.data() + cell.size();
+  return read_number(cell.data(), end, decimal, value) == end;
+}
 
 Lines find_lines(std::string_view text, char separator, Index first, Index after) {
   Lines lines;

@@ -26,6 +26,9 @@ struct Lines {
   Index next = 0;  // the number of the line that follows the text
 };
 
+// False unless the cell is a plain number, or is empty, "NaN" or "NA", which give NaN.
+bool parse_cell(std::string_view cell, char decimal, double& value);
+
 // The lines numbered above `after` that hold more than separators and spaces. The text starts at
 // line `first`.
 Lines find_lines(std::string_view text, char separator, Index first, Index after);

@@ -1,10 +1,12 @@
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+def parse_cells(cells: list[Any], decimal: str) -> NDArray[np.float64] | None: ...
 def parse_rows(
-    content: bytes,
+    content: bytes | memoryview,
     separator: str,
     decimal: str,
     first: int,

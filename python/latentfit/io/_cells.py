@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import Floats
+from ._native import native
 
 # A float where the file itself stores a number; otherwise text without surrounding spaces.
 Cell = str | float
@@ -136,17 +137,10 @@ class Notation:
 
     def plain_numbers(self, cells: Sequence[Cell]) -> Floats | None:
         """Return the values quickly, or None if a cell needs a closer look."""
-        kinds = set(map(type, cells))
-        if str not in kinds:
+        values = native.parse_cells(list(cells), self.decimal)
+        if values is None and str not in set(map(type, cells)):
             return np.array(cells, dtype=np.float64)
-        if len(kinds) == 1:
-            text = ";".join(cells)  # type: ignore[arg-type]
-            # Python's float() would take 1_000.
-            if "_" not in text and _OTHER[self.decimal] not in text:
-                plain = cells if self.decimal == "." else text.replace(",", ".").split(";")
-                with contextlib.suppress(ValueError):
-                    return np.fromiter(map(float, plain), np.float64).reshape(len(cells))
-        return None
+        return values
 
     def blank_codes(self, values: Floats) -> Floats:
         """Overwrite with NaN the numbers that the user declared to mean "missing"."""

@@ -9,22 +9,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, AnyStr, NamedTuple
 
 import chardet
 import numpy as np
 
 from ._cells import Cell, is_number
 from ._errors import ReadError
+from ._native import native
 from ._options import Options
 from ._sheet import Block, Row, Selection, Sheet
-
-if TYPE_CHECKING:
-    from .._core import text as native
-else:
-    from .. import _core
-
-    native = _core.text
 
 MAX_LINE = 2**26
 MAX_LINES_IN_CELL = 200
@@ -36,6 +30,9 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": 
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) *"[^"]*\Z')
 _ANNOUNCED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _NO_ROW = re.compile(rf"```|{_ANNOUNCED.pattern}$", re.IGNORECASE)
+
+
+Bytes = bytes | memoryview
 
 
 class Lines(NamedTuple):
@@ -101,20 +98,15 @@ class TextSheet(Sheet):
             # UTF-8 goes to the parser as it is, unless its lines end in carriage returns alone.
             direct = self.encoding in ("utf-8", "utf-8-sig") and b"\n" in raw.read(2**20)
             raw.seek(0)
-            file: IO[Any] = raw if direct else text
             following = (_decoded(line).read() for line in raw) if direct else text
             number = 1
-            while content := file.read(BATCH_CHARACTERS):
-                content += (rest := file.readline(MAX_LINE))
-                if len(rest) == MAX_LINE:
-                    raise ReadError(f"a row is past the limit of {MAX_LINE:,} characters")
-                content = content if direct else content.encode()
+            while content := _raw_lines(raw) if direct else _completed(text).encode():
                 block, number = self._regular(content, number, selection) or self._irregular(
                     content, number, selection, following
                 )
                 yield block
 
-    def _regular(self, content: bytes, first: int, wanted: Selection) -> tuple[Block, int] | None:
+    def _regular(self, content: Bytes, first: int, wanted: Selection) -> tuple[Block, int] | None:
         """Return the rows and the next line's number, or None if a cell needs a closer look."""
         room = wanted.room or (lambda rows: np.empty((rows, len(wanted.numeric))))
         marks = self.sep, self.notation.decimal
@@ -127,7 +119,7 @@ class TextSheet(Sheet):
         return Block(numbers, values, list(texts)), following
 
     def _irregular(
-        self, content: bytes, first: int, wanted: Selection, following: Iterator[str]
+        self, content: Bytes, first: int, wanted: Selection, following: Iterator[str]
     ) -> tuple[Block, int]:
         lines = _records(_decoded(content).readlines(), first, following)
         rows = (row for row in self._rows(lines) if row.number > wanted.after)
@@ -150,11 +142,27 @@ class TextSheet(Sheet):
                 yield lines
 
 
+def _completed(file: IO[AnyStr]) -> AnyStr:
+    """Return the next batch, up to the end of a line."""
+    start, rest = file.read(BATCH_CHARACTERS), file.readline(MAX_LINE)
+    if len(rest) == MAX_LINE:
+        raise ReadError(f"a row is past the limit of {MAX_LINE:,} characters")
+    return start + rest
+
+
+def _raw_lines(file: IO[bytes]) -> Bytes:
+    """As `_completed`, but it stops at the line before, which saves a copy."""
+    content = file.read(BATCH_CHARACTERS)
+    end = content.rfind(b"\n") + 1
+    file.seek(end - len(content), io.SEEK_CUR)
+    return memoryview(content)[:end] or _completed(file)
+
+
 def _is_padded(cells: list[str]) -> bool:
     return any(map("".join(cells).__contains__, PADDING))
 
 
-def _decoded(content: bytes) -> IO[str]:
+def _decoded(content: Bytes) -> IO[str]:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "backslashreplace")
 
 
