@@ -170,15 +170,16 @@ bool parse_lines(std::span<const std::string_view> lines, const Format& format, 
   const Index count = std::ssize(lines), width = std::ssize(format.number_of);
   const Index text_columns = std::ssize(texts) / count;
   std::atomic<bool> regular{true};
-  parallel_ranges(count, ceil_div(kCellsPerTask, width), kWorkPerCell * double(count * width),
-                  [&](Index first, Index size) {
-                    for (Index i = first; i < first + size && regular; ++i) {
-                      if (!parse_line(lines[std::size_t(i)], format, numbers.row(i),
-                                      texts.data() + i * text_columns)) {
-                        regular = false;
-                      }
-                    }
-                  });
+  // Long runs of rows let the threads touch fresh memory in different pages.
+  const Index step = std::max(ceil_div(kCellsPerTask, width), ceil_div(count, num_threads()));
+  parallel_ranges(count, step, kWorkPerCell * double(count * width), [&](Index first, Index size) {
+    for (Index i = first; i < first + size && regular; ++i) {
+      if (!parse_line(lines[std::size_t(i)], format, numbers.row(i),
+                      texts.data() + i * text_columns)) {
+        regular = false;
+      }
+    }
+  });
   return regular;
 }
 

@@ -22,7 +22,7 @@ from ._sheet import Block, Row, Selection, Sheet
 
 MAX_LINE = 2**26
 MAX_LINES_IN_CELL = 200
-BATCH_CHARACTERS = 2**21
+BATCH_CHARACTERS = 2**22
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 PADDING = " \t\n\u00a0\u3000\ufeff\0\x1a"
