@@ -57,7 +57,7 @@ def test_path_gives_the_library_s_result(run, method):
 def test_path_with_gaps(run):
     survey = pd.read_csv("survey.csv").astype(object)
     survey.loc[3, "image2"] = "refused"
-    survey.to_csv("survey.csv", index=False)
+    survey.rename(columns=str.upper).to_csv("survey.csv", index=False)
     line = "path survey.csv survey-model.txt --bootstrap 0"
     assert "Error: survey.csv: row 5" in run(line, 1).err
     assert "--treatment 'listwise'" in run(f"{line} --missing refused", 1).err

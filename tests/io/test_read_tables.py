@@ -73,6 +73,12 @@ def test_a_column_of_remarks_beside_samples_in_columns(save):
     assert (data.X.tolist(), data.values("protein").tolist()) == (X.tolist(), PROTEIN)
 
 
+def test_the_axis_may_be_the_last_column(save):
+    rows = [["ID", *(f"wheat {name}" for name in IDS)], *TURNED[1:]]
+    data = read(save([[*row[1:], row[0]] for row in rows]))
+    assert (data.X.tolist(), data.values("protein").tolist()) == (X.tolist(), PROTEIN)
+
+
 def test_a_damaged_channel_name_is_noted_whatever_else_is_in_meta(save):
     path = save(text().replace("1100", "#REF!", 1))
     with pytest.warns(ReadWarning, match="column 4 .* lies among the channels"):

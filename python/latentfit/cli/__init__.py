@@ -42,7 +42,7 @@ def main() -> None:
     Examples:
       latentfit demo files meat
       latentfit fit meat/spectra.csv --reference meat/lab.csv --y fat
-      latentfit predict fat.lfm meat/new.csv -o results.xlsx
+      latentfit predict fat.lfm meat/new.csv -o results.csv
 
     \b
     Exit status:

@@ -10,6 +10,7 @@ import click
 from ..io import read_table
 from ..io._errors import naming
 from ..io._text import open_text
+from ..spectra import find_name
 from . import _options as options
 from ._inputs import outputs_for, reading
 from ._output import note, show
@@ -74,9 +75,15 @@ def path(**values: Any) -> None:
         model = models.Model(file.read())
     table = read_table(values["data"], **reading(values))
     note(f"Read {len(table)} rows of {table.shape[1]} columns")
-    for name, complaint in table.attrs["misfits"].items():
-        if any(name in (block or ()) for block in model.blocks.values()):
-            raise ValueError(complaint)
+    for indicator in (str(name) for block in model.blocks.values() for name in block or ()):
+        try:
+            column = find_name(indicator, table.columns)
+        except ValueError:
+            continue  # the estimator names all that are missing
+        if column in table.attrs["misfits"]:
+            raise ValueError(table.attrs["misfits"][column])
+        if column != indicator:
+            table = table.rename(columns={column: indicator})
     try:
         fitted = getattr(models, values["method"].upper())(model, **settings).fit(table)
     except ValueError as error:

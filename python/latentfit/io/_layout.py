@@ -67,6 +67,11 @@ def find_layout(sheet: Sheet) -> InRows | InColumns:
             corner = rows[0].at(down[0].axis)
             if _score(down[1]) >= 0 or corner == "" or is_axis_word(corner) or is_id_word(corner):
                 return down[0]
+        last = rows[0].extent - 1
+        may_be_last = _score(across) <= 0 and is_id_word(rows[0].at(last))
+        down = _down(sheet, rows, last) if may_be_last else None
+        if down and _under_values(*down):
+            return down[0]
     return _in_rows(sheet, rows, left, across)
 
 
@@ -126,9 +131,7 @@ def _verdict(sheet: Sheet, across: Series | None, table: InColumns, down: Series
         crowded = across is not None and wide > 1 and across.positions[0] > table.axis + 1
         return None if crowded else True
     if any(table.holds_words(table.axis + j) for j in range(1, width)):
-        # A named row of numbers above an even axis holds reference values.
-        named_row = any(is_text(r.at(table.axis)) and count_numbers(r) for r in table.labels[1:])
-        return wide <= 0 and (any(map(names_wavelengths, corners)) or (named_row and tall > 2))
+        return wide <= 0 and (any(map(names_wavelengths, corners)) or _under_values(table, down))
     if down.affix and not down.names_channels and (wide > 0 or len(down.values) < width):
         return False
     if tall < 0:
@@ -155,6 +158,12 @@ def _verdict(sheet: Sheet, across: Series | None, table: InColumns, down: Series
     (low, fewer), (high, more) = sorted([(wide, len(across.values)), (tall, len(down.values))])
     clear = high > 3 or low == 0 or more > fewer or (high - low > 1 and more >= 20)
     return tall > wide if high > low and clear else None
+
+
+def _under_values(table: InColumns, down: Series) -> bool:
+    """Tell whether an even axis lies under a named row of numbers, such as reference values."""
+    rows = table.labels[1:]
+    return _score(down) > 2 and any(is_text(r.at(table.axis)) and count_numbers(r) for r in rows)
 
 
 def _score(series: Series | None) -> int:
