@@ -112,6 +112,8 @@ if(SKBUILD)
     cpp/bindings/preprocess.cpp
     cpp/bindings/text.cpp
     cpp/bindings/path.cpp
+    cpp/bindings/path_problem.cpp
+    cpp/bindings/path_studies.cpp
     cpp/bindings/validation.cpp
   )
   target_link_libraries(_core PRIVATE latentfit_text latentfit_core)

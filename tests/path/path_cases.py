@@ -22,12 +22,20 @@ def load(reference, name):
     frame = pd.read_csv(folder / "data" / f"{case['data']}.csv")
     for column, value in case.get("rows", {}).items():
         frame = frame[frame[column] == value]
+    for column, formula in case.get("derived", {}).items():
+        frame[column] = frame.eval(formula)
     spec = case["model"]
+    blocks = dict(spec["blocks"])
+    paths = [(source.replace("*", ":"), target) for source, target in spec.get("paths", ())]
     modes = {
         block: getattr(lp, mode)(spec["n_components"][block]) if mode.startswith("PLS") else mode
         for block, mode in spec.get("modes", {}).items()
     }
     modes |= {block: "B" for block, flag in spec.get("reflective", {}).items() if not flag}
+    if higher := spec.get("higher_order"):
+        blocks[higher["name"]], modes[higher["name"]] = higher["of"], higher["mode"]
+    fixed = {(source, target): value for source, target, value in spec.get("fixed_paths", ())}
+    approach = spec.get("interaction", {}).get("method", "two_stage")
     options = {"tol": 1e-13, "max_iter": 20_000}
     if "missing" in case:
         options |= {"missing": case["missing"], "missing_code": -99}
@@ -35,7 +43,7 @@ def load(reference, name):
         raw=case,
         spec=spec,
         frame=frame,
-        model=lp.Model(spec["blocks"], spec.get("paths", ()), modes),
+        model=lp.Model(blocks, paths, modes, fixed=fixed, interaction=approach),
         options=options,
         results=case["results"],
         atol=case["suggested_atol"],
@@ -79,3 +87,19 @@ def wide_case(seed=0, n=30, widths=(260, 90, 3)):
 
 def close(actual, expected, atol=1e-9):
     np.testing.assert_allclose(np.asarray(actual, float), np.asarray(expected, float), 0, atol)
+
+
+def signs_of(fit, weights):
+    return {b: np.sign(fit.weights_[b].to_numpy() @ w) for b, w in weights.items()}
+
+
+def check_aligned(fit, expected, atol):
+    signs = signs_of(fit, expected["weights"])
+    close(
+        fit.weights_,
+        flat({b: signs[b] * np.array(w) for b, w in expected["weights"].items()}),
+        atol,
+    )
+    flips = [signs[a] * signs[b] for a, b in fit.model_.paths]
+    close(fit.path_coefficients_ * flips, expected["path_coefficients"], atol)
+    return signs

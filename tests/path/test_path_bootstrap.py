@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import path_oracle as oracle
 import pytest
 import scipy.stats
@@ -203,3 +204,52 @@ def test_wide_blocks_are_predicted_without_a_linear_benchmark():
     assert found.table["lm_rmse"].isna().all()
     with pytest.raises(ValueError, match="test every row once"):
         fit.cross_validate(ShuffleSplit(3, random_state=0))
+
+
+def unrelated_blocks(seed, weights=(0, 0, 0, 0, 0)):
+    rng = np.random.default_rng(seed)
+    x = 0.8 * np.repeat(rng.normal(size=(100, 2)), [5, 3], 1) + 0.6 * rng.normal(size=(100, 8))
+    x[:, 5:] += (x[:, :5] @ weights)[:, None]
+    return pd.DataFrame(x, columns=list("abcdefgh"))
+
+
+FORMATIVE = lp.Model("A <~ a + b + c + d + e; B =~ f + g + h; B ~ A")
+
+
+@pytest.mark.filterwarnings("ignore:.*did not converge")
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        lp.PLSPM(FORMATIVE),
+        lp.PLSPM(FORMATIVE.with_modes({"A": lp.PLScore(2)})),
+        lp.RGCCA(FORMATIVE),
+        lp.GSCA(FORMATIVE),
+    ],
+    ids=["B", "PLScore", "RGCCA", "GSCA"],
+)
+def test_a_zero_path_from_a_formative_block_is_seldom_significant(estimator):
+    """Signing the resamples like the fitted score would make it so in about 45 of these 100."""
+    fits = (estimator.fit(unrelated_blocks(seed)) for seed in range(100))
+    tables = pd.concat(fit.bootstrap(100, measures="paths").table(bca=False) for fit in fits)
+    assert (tables["p"] < 0.05).sum() <= 13
+    assert (tables["lower"] * tables["upper"] > 0).sum() <= 13
+
+
+@pytest.mark.parametrize("scale", ["nominal", "ordinal"])
+def test_nor_is_one_from_a_categorical_indicator(scale):
+    rng, estimator = np.random.default_rng(0), lp.PLSPM(f"y ~ x; {scale}: x")
+    frames = ({"x": rng.integers(5, size=150), "y": rng.normal(size=150)} for _ in range(100))
+    boots = (estimator.fit(frame).bootstrap(100, measures="paths") for frame in frames)
+    assert sum(boot.table(bca=False)["p"].iloc[0] < 0.05 for boot in boots) <= 13
+
+
+def test_a_score_that_contrasts_its_indicators_keeps_its_sign():
+    fit = lp.PLSPM(FORMATIVE).fit(unrelated_blocks(0, (1.5, -1.5, 0, 0, 0)))
+    assert abs(fit.loadings_["A"].sum()) < 0.7
+    assert (fit.bootstrap(300).replicates() * fit.path_coefficients_ > 0.5).all(axis=None)
+
+
+def test_measures_that_cannot_be_zero_have_no_p_value():
+    boot = lp.PLSPM(FORMATIVE).fit(unrelated_blocks(0)).bootstrap(20)
+    for measure in ("htmt", "vif_outer"):
+        assert boot.table(measure)[["t", "p"]].isna().all(axis=None)

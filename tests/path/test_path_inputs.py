@@ -2,6 +2,7 @@
 
 import pickle
 
+import latentfit as lf
 import numpy as np
 import pandas as pd
 import polars
@@ -10,6 +11,7 @@ import sklearn.base
 from latentfit import FitWarning
 from latentfit import path as lp
 from path_cases import close
+from sklearn.model_selection import GroupKFold
 
 ESTIMATORS = [lp.PLSPM, lp.RGCCA, lp.GSCA]
 FRAME, MODEL = lp.simulated_survey(150)
@@ -75,9 +77,64 @@ def test_missing_values_are_treated_and_reported(estimator, treatment):
     assert scores.loc[0].isna().tolist() == [treatment == "listwise", *4 * [False]]
 
 
-def test_an_undeclared_missing_code_is_noticed():
-    with pytest.warns(FitWarning, match="'value2' holds -99.*missing_code=-99"):
-        lp.PLSPM(MODEL).fit(FRAME.assign(value2=FRAME["value2"].replace(1, -99)))
+@pytest.mark.parametrize("code", [-99, 999, 99])
+def test_an_undeclared_missing_code_is_refused(code):
+    frame, model = lp.simulated_survey(60)
+    coded = frame.assign(value2=frame["value2"].mask(frame.index < 3, code))
+    for call in (lp.PLSPM(model, missing="mean").fit, lp.PLSPM(model).fit(frame).transform):
+        with pytest.raises(ValueError, match=f"'value2' holds {code}.*missing_code={code}"):
+            call(coded)
+    assert lp.PLSPM(model, missing_code=[]).fit(coded).n_samples_ == 60
+    ages = frame.assign(value2=np.linspace(18, 99, 60))
+    assert lp.PLSPM(model).fit(ages).converged_
+
+
+@pytest.mark.parametrize("missing", ["mean", "pairwise"])
+def test_rows_without_any_answer_are_not_observations(missing):
+    frame, model = lp.simulated_survey(40)
+    padded = pd.concat([frame, frame * np.nan], ignore_index=True)
+    fit = lp.PLSPM(model, missing=missing).fit(padded)
+    assert (fit.n_samples_, fit.missing_.empty_rows) == (40, 40)
+    assert "40 rows without any value" in str(fit.missing_)
+    close(fit.r2_adjusted_, lp.PLSPM(model).fit(frame).r2_adjusted_)
+    assert fit.transform(padded).isna().sum(axis=1).tolist() == [0] * 40 + [5] * 40
+
+
+def test_repeated_rows_and_groups_leave_together():
+    frame, model = lp.simulated_survey(40)
+    once = lp.PLSPM(model).fit(frame).cross_validate()
+    fit = lp.PLSPM(model).fit(pd.concat([frame] * 3, ignore_index=True))
+    close(fit.cross_validate().table, once.table, 1e-7)
+    households = np.arange(120) % 20
+    for cv in (None, "loo", GroupKFold(4)):
+        assert (
+            fit.cross_validate(cv, groups=households).folds.groupby(households).nunique().max() == 1
+        )
+    with pytest.raises(ValueError, match="one group in different folds"):
+        fit.cross_validate(np.arange(120) % 7, groups=households)
+
+
+def test_small_samples_get_fewer_folds_and_a_warning_of_a_perfect_fit():
+    frame, model = lp.simulated_survey(8)
+    assert lp.PLSPM(model).fit(frame).cross_validate().n_folds == 8
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 8)), columns=list("abcdefgy"))
+    with pytest.warns(FitWarning, match="'A' has 7 indicators for 8 rows"):
+        lp.PLSPM("A <~ a + b + c + d + e + f + g; y ~ A").fit(noise)
+
+
+def test_spectra_keep_their_axis_and_get_no_advice_for_surveys():
+    meat = lf.datasets.tecator()
+    blocks = {"NIR": meat, "Chemistry": meat.meta[["water", "fat", "protein"]][::-1]}
+    fit = lp.RGCCA(lp.Model(list(blocks))).fit(blocks)
+    close(fit.weights_["NIR"].index, meat.axis)
+    plain = lp.RGCCA(fit.model).fit([meat.X, blocks["Chemistry"][::-1].to_numpy()])
+    close(fit.weights_, plain.weights_)
+    summary = fit.summary()
+    assert not any(word in summary for word in ("reverse", "eliability", "inf", "HTMT"))
+    assert "could fit noise as well" in " ".join(summary.split())
+    x = (meat.X - meat.X.mean(0)) / meat.X.std(0)
+    inflation = len(x) * np.sum(np.linalg.pinv(x) ** 2, axis=1)
+    np.testing.assert_allclose(fit.vif_outer_["NIR"], inflation, 0.01)
 
 
 @pytest.mark.parametrize("standardize", [True, False])

@@ -51,7 +51,23 @@ def test_modes_and_directions():
         ("A ~~ B", "line 3.*covariances"),
         ("ab := a*b", "every indirect effect is reported"),
         ("A =~ NA*a3", "fixed values and labels"),
-        ("B ~ A + A:C", "interactions"),
+        ("B ~ A + A:C", "'C', in the interaction 'A:C', is not a construct"),
+        ("B ~ A + A:c; A ~ c", "needs its main effects: add the path from 'c' to 'B'"),
+        ("B ~ A + c + A:c:c", "interaction of two"),
+        ("B ~ A + c + A*c", "write an interaction as A:c"),
+        ("B ~ A + c + A:c + c:A", "the same interaction"),
+        ("A =~ a3:a5", "there are no ranges"),
+        ("B ~ b*A; b > 0.2", "gives a path its sign"),
+        ("B ~ b*A; bb > 0", "'bb', in a constraint, is not the label"),
+        ("B ~ b*A; b > 0; b < 0", "contradict"),
+        ("B ~ b*A + b*c; b == 0.2; B ~ 0.3*c", "contradict"),
+        ("B ~ b*A; b == -0.2; b > 0", "fixed at -0.2, but has the other sign"),
+        ("B ~ A; ordinal: a11", "'a11' is called ordinal.*did you mean 'a1'"),
+        ("B ~ A; ordinal: a1; nominal: a1", "both ordinal and nominal"),
+        ("H =~ A; B ~ H", "needs two or more"),
+        ("H =~ A + B; y ~ H + A", "'A' has a path.*higher_order='repeated'"),
+        ("H =~ A + B; G =~ A + B; G ~ H", "part of both"),
+        ("H =~ A + G; G =~ B + H", "lower-order construct of itself"),
         ("B ~ 1", "no intercepts"),
         ("A =~ a3, a4", "with \\+, not with commas"),
         ("A -> B", "outcome first"),
@@ -98,3 +114,27 @@ def test_bad_values_name_their_cause(arguments, cause):
 def test_the_example_in_the_docstring():
     results = doctest.testmod(lp.model)
     assert results.attempted > results.failed == 0
+
+
+def test_text_and_values_say_the_same_of_every_extension():
+    text = lp.Model("""
+        A =~ a1 + a2;  B =~ b1 + b2;  H <~ A + B;  Y =~ y1 + y2
+        Y ~ 0.25*H + b*m + c*H:m
+        z ~ b*Y + d*m + NA*H + e*x
+        c < 0;  d == e;  d >= 0
+        ordinal: a1 + Y;  nominal: x
+    """)
+    values = lp.Model(
+        text.blocks,
+        [(["H", "m", "H:m"], "Y"), (["Y", "m", "H", "x"], "z")],
+        {"H": "B"},
+        fixed={("H", "Y"): 0.25},
+        equal=[[("m", "Y"), ("Y", "z")], [("x", "z"), ("m", "z")]],
+        signs={("H:m", "Y"): -1, ("x", "z"): 1},
+        ordinal=["a1", "Y"],
+        nominal="x",
+    )
+    assert text == values == lp.Model(str(text)) == text.replace()
+    assert (text.lower_order, text.terms) == ({"H": ("A", "B")}, {"H:m": ("H", "m")})
+    assert text.with_modes("newA").signs == {("H:m", "Y"): -1, ("m", "z"): 1, ("x", "z"): 1}
+    assert text != text.replace(higher_order="repeated")

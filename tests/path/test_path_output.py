@@ -95,7 +95,7 @@ def test_the_summary_tells_what_was_found():
     assert "Quality: PLScore(1) by cross-validation" in text
     assert "The usual checks hold" in text
     assert (
-        "reverse scoring for value2"
+        "reverse scoring for Value: value2"
         in lp.PLSPM(model).fit(frame.assign(value2=8 - frame["value2"])).report().findings[2]
     )
     assert "<table>" in fit._repr_html_()
@@ -118,3 +118,11 @@ def test_the_demo_says_that_its_survey_is_simulated(tmp_path):
     assert done.output.startswith("Simulated data")
     assert "5000 resamples (seed 0), 0 failed" in done.output
     assert "simulated survey</h1>" in (tmp_path / "demo.html").read_text("utf-8")
+
+
+def test_the_findings_name_the_known_faults_of_mobi(reference):
+    case = load(reference, "plspm_mobi_A_path")
+    findings = "\n".join(lp.PLSPM(case.model).fit(case.frame).report().findings)
+    assert "The loading is below 0.4 for Loyalty: CUSL2 (0.202)" in findings
+    assert "alpha is below 0.7 for Expectation (0.452), Loyalty (0.472)" in findings
+    assert "(Fornell-Larcker) for Image (-0.057), Quality (-0.035)" in findings

@@ -4,23 +4,7 @@ import numpy as np
 import pytest
 from latentfit import FitWarning
 from latentfit import path as lp
-from path_cases import close, flat, load, names
-
-
-def signs_of(fit, weights):
-    return {b: np.sign(fit.weights_[b].to_numpy() @ w) for b, w in weights.items()}
-
-
-def check_aligned(fit, expected, atol):
-    signs = signs_of(fit, expected["weights"])
-    close(
-        fit.weights_,
-        flat({b: signs[b] * np.array(w) for b, w in expected["weights"].items()}),
-        atol,
-    )
-    flips = [signs[a] * signs[b] for a, b in fit.model_.paths]
-    close(fit.path_coefficients_ * flips, expected["path_coefficients"], atol)
-    return signs
+from path_cases import check_aligned, close, flat, load, names
 
 
 def square(fit, effects):
@@ -72,14 +56,15 @@ def test_plspm(reference, name, procedure):
         np.testing.assert_allclose(actual, expected, 0, case.atol, err_msg=key)
 
 
-@pytest.mark.parametrize("name", names("rgcca_*"))
+@pytest.mark.parametrize("name", names("rgcca_*", "sgcca_*"))
 def test_rgcca(reference, name):
     case = load(reference, name)
     spec, expected = case.spec, case.results
     fit = lp.RGCCA(
         case.model,
         spec["scheme"],
-        tau=spec["tau"],
+        tau=spec.get("tau"),
+        sparsity=spec.get("sparsity"),
         n_components=spec["n_components"],
         scale_blocks=spec["scale_block"],
         design=spec["connection"],
@@ -106,7 +91,9 @@ def test_rgcca(reference, name):
         close(fit.tau_.T, expected["tau"], case.atol)
 
 
-@pytest.mark.parametrize("name", names("gsca_*_reflective", "gsca_*_formative", "gsca_*_mixed"))
+@pytest.mark.parametrize(
+    "name", names("gsca_*_reflective", "gsca_*_formative", "gsca_*_mixed", "gsca_*_fixed_path")
+)
 def test_gsca(reference, name):
     case = load(reference, name)
     fit, expected = lp.GSCA(case.model, **case.options).fit(case.frame), case.results
@@ -115,7 +102,8 @@ def test_gsca(reference, name):
         close(signs[block] * fit.loadings_[block], loadings, case.atol)
     for key, value in fit.fit_indices_.items():
         close(value, expected[key], case.atol)
-    close(fit.r2_[list(expected["r2"])], list(expected["r2"].values()), case.atol)
+    if "r2" in expected:
+        close(fit.r2_[list(expected["r2"])], list(expected["r2"].values()), case.atol)
     close(fit.srmr_["gsca"], expected["srmr"], case.atol)
 
 

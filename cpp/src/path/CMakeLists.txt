@@ -2,18 +2,27 @@ target_sources(latentfit_core PRIVATE
   assessment.cpp
   choose_components.cpp
   composites.cpp
+  consistent.cpp
+  constraints.cpp
   covariance.cpp
   dense.cpp
+  derivation.cpp
   eigenvalues.cpp
   fitter.cpp
+  groups.cpp
   gsca.cpp
   inner_regression.cpp
   intervals.cpp
   measurement.cpp
   predict.cpp
+  quantifier.cpp
+  rebus.cpp
   resample.cpp
   rgcca.cpp
   sample_space.cpp
+  search.cpp
+  signs.cpp
+  sparsity.cpp
   structural.cpp
   structure.cpp
   sweep.cpp

@@ -33,7 +33,8 @@ const std::array<const char*, kMeasures> kMeasureNames{"weights",
                                                        "rho_dg",
                                                        "component_weights",
                                                        "component_loadings",
-                                                       "component_ave"};
+                                                       "component_ave",
+                                                       "quantifications"};
 
 Blocks layout_of(const Problem& problem) {
   const Structure& structure = problem.structure;
@@ -43,6 +44,10 @@ Blocks layout_of(const Problem& problem) {
   const Index components = options.method == Method::rgcca
                                ? std::ranges::max(options.rules, {}, &Rule::components).components
                                : 0;
+  Index levels = 0;
+  for (const Category& category : problem.first_stage().options.categories) {
+    levels += category.levels;
+  }
   const auto size = [&](Measure measure) -> Index {
     if (options.sample_space && measure >= kAlpha && measure <= kRhoDg) return 0;
     switch (measure) {
@@ -67,6 +72,7 @@ Blocks layout_of(const Problem& problem) {
       case kComponentWeights:
       case kComponentLoadings: return components * indicators;
       case kComponentAve: return components * constructs;
+      case kQuantifications: return levels;
       default: return constructs;
     }
   };
@@ -82,7 +88,7 @@ Assessment::Assessment(const Problem& problem, Measures wanted)
       structure_(problem.structure),
       blocks_(structure_.blocks),
       wanted_(wanted),
-      structural_(structure_) {
+      structural_(problem) {
   if (problem.options.sample_space) return;
   square_ = Matrix(blocks_.largest(), blocks_.largest());
   vectors_ = Matrix(2, blocks_.indicators());
@@ -91,12 +97,15 @@ Assessment::Assessment(const Problem& problem, Measures wanted)
 
 Outcome Assessment::assess(const Fitter& fitter) {
   const Solution& solution = fitter.solution;
-  if (const Outcome outcome = structural_.fit(solution.correlations); !outcome.ok()) return outcome;
+  if (const Outcome outcome = structural_.fit(solution); !outcome.ok()) return outcome;
   assess_blocks(fitter);
-  assess_effects();
+  assess_effects(solution.scales.data());
   assess_equations(fitter.covariance.count);
   assess_fit(fitter.covariance.count);
   assess_components(solution.deflation);
+  const Solution* first = &solution;
+  while (first->earlier) first = first->earlier;
+  std::ranges::copy(first->quantifications, at(kQuantifications));
   const Span correlations = fitter.covariance.correlations;
   if (wants(kHtmt) || wants(kAlpha)) assess_htmt(correlations);
   if (wants(kSrmr)) assess_srmr(correlations, solution);
@@ -108,13 +117,15 @@ Outcome Assessment::assess(const Fitter& fitter) {
   return {};
 }
 
-void Assessment::assess_effects() {
+void Assessment::assess_effects(const double* scales) {
   const Span effects = structural_.effects;
-  const auto& direct = structural_.coefficients;
-  const Index paths = std::ssize(direct);
-  std::ranges::copy(direct, at(kPaths));
+  const Index paths = std::ssize(structure_.paths);
+  double* const direct = at(kPaths);
+  for (Index p = 0; p < paths; ++p) {
+    direct[p] = structural_.coefficients[p] / scales[structure_.paths[p].from];
+  }
   double* out = at(kTotalEffects);
-  for (const auto [from, to] : structure_.reached) *out++ = effects(to, from);
+  for (const auto [from, to] : structure_.reached) *out++ = effects(to, from) / scales[from];
   out = at(kIndirectEffects);
   for (const auto [from, to] : structure_.mediated) {
     double sum = 0;
@@ -122,7 +133,7 @@ void Assessment::assess_effects() {
       const Index through = structure_.paths[last].from;
       if (through != from) sum += effects(through, from) * direct[last];
     }
-    *out++ = sum;
+    *out++ = sum / scales[from];
   }
   double* const chains = out = at(kSpecificEffects);
   for (const auto [head, last] : structure_.chains) {
@@ -131,10 +142,14 @@ void Assessment::assess_effects() {
 }
 
 void Assessment::assess_equations(double rows) {
+  const auto& constraints = problem_.options.constraints;
   for (Index i = 0; i < std::ssize(structure_.endogenous); ++i) {
     const Index q = structure_.endogenous[i];
     const double r2 = structural_.r2[q];
-    const double freedom = rows - 1 - double(structure_.predecessors[q].size());
+    const auto estimated = std::ranges::count_if(structure_.incoming[q], [&](Index p) {
+      return constraints.empty() || constraints[p].parameter >= 0;
+    });
+    const double freedom = rows - 1 - double(estimated);
     at(kR2)[i] = r2;
     at(kAdjustedR2)[i] = freedom > 0 ? 1 - (1 - r2) * (rows - 1) / freedom : kNaN;
     at(kRedundancy)[i] = r2 * at(kCommunality)[q];
@@ -142,13 +157,14 @@ void Assessment::assess_equations(double rows) {
       // Dropping a predictor lowers R2 by its coefficient squared over its inflation factor.
       const double inflation = at(kInnerVif)[p] = structural_.inflation[p];
       at(kF2)[p] = square(structural_.coefficients[p]) / (inflation * std::max(1 - r2, 0.0));
+      if (structural_.restricted[q]) at(kF2)[p] = kNaN;
     }
   }
 }
 
 void Assessment::assess_fit(double rows) {
   double structural = 0, reflected = 0, shared = 0, sharing = 0;
-  double parameters = double(blocks_.indicators() + std::ssize(structure_.paths));
+  double parameters = double(blocks_.indicators() + free_paths(problem_));
   for (Index q = 0; q < blocks_.count(); ++q) {
     const double size = double(blocks_.size(q)), explained = size * at(kCommunality)[q];
     structural += structural_.r2[q];

@@ -44,6 +44,7 @@ enum Measure {
   kComponentWeights,
   kComponentLoadings,
   kComponentAve,
+  kQuantifications,  // per Category of the first stage, then level
   kMeasures,
 };
 
@@ -66,7 +67,7 @@ class Assessment {
   double* at(Measure measure) { return values.data() + layout.first(measure); }
   bool wants(Measure measure) const { return wanted_[measure] && layout.size(measure) > 0; }
 
-  void assess_effects();
+  void assess_effects(const double* scales);
   void assess_equations(double rows);
   void assess_components(const Deflation& deflation);
   void assess_blocks(const Fitter& fitter);

@@ -53,7 +53,7 @@ InnerRegression inner_regression(const Problem& problem, const Fitter& fitter, I
   for (Index j = 0; j < weights.size(); ++j) {
     if (fitter.covariance.unit(j) > 0) weights[j] /= fitter.covariance.unit(j);
   }
-  Sweep sweep(problem, blocks);
+  Sweep sweep(problem.structure, problem.options, blocks);
   sweep.state.reset(fitter.covariance.working(), weights.data(), sweep.rules.data());
   InnerRegression regression(blocks.size(q), std::min(capacity, blocks.size(q)));
   std::fill_n(inner, blocks.count(), 0.0);
@@ -67,7 +67,7 @@ Choice choose_components(Problem& problem, Rows asked, Rows labels) {
   std::vector<Matrix> errors;
   for (const Index q : asked) {
     errors.emplace_back(1 + std::min(rules[q].components, problem.structure.blocks.size(q)),
-                        problem.sample.values.rows);
+                        problem.sample->values.rows);
   }
   Choice choice{
       std::vector<Index>(asked.size(), 1), std::vector<std::vector<double>>(asked.size()), {}};

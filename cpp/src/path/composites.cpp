@@ -36,7 +36,7 @@ Outcome Composites::reset(Span matrix, const double* start, const Rule* rules) {
   return {};
 }
 
-double Composites::assign(Index q, const double* w, double tau) {
+double Composites::assign(Index q, const double* w, double tau, bool rescale) {
   const Index first = blocks.first(q), size = blocks.size(q);
   double* __restrict fresh = spare_.data;
   combine_rows(w, matrix_.row_range(first, size), fresh);
@@ -48,7 +48,7 @@ double Composites::assign(Index q, const double* w, double tau) {
   }
   if (!(variance > 64 * kEpsilon * uncancelled)) return -1;
 
-  const double factor = 1 / std::sqrt(tau * length + (1 - tau) * variance);
+  const double factor = rescale ? 1 / std::sqrt(tau * length + (1 - tau) * variance) : 1;
   double* __restrict step = spare_.row(2);
   double change = 0;
   for (Index j = first; j < first + size; ++j) {

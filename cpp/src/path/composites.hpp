@@ -22,8 +22,8 @@ class Composites {
   // Takes w as block q's weights, scaled so that tau w'w + (1 - tau) w'R w = 1. Returns the largest
   // change of a weight, for standardised indicators and scores; where large weights cancel, the
   // standard deviation of the score's change. If w gives a constant score, nothing changes and the
-  // result is negative.
-  double assign(Index q, const double* w, double tau);
+  // result is negative. Without `rescale`, w is taken as it is.
+  double assign(Index q, const double* w, double tau, bool rescale = true);
 
   // c = the covariances of block q's indicators with the sum of e[k] times score k, k in `among`.
   void covariances_with(Index q, Rows among, const double* e, double* c) const;

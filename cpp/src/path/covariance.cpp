@@ -43,8 +43,19 @@ Sample Sample::from_covariance(const Source& matrix, double count) {
   return sample;
 }
 
-Covariance::Covariance(const Problem& problem)
-    : sample_(problem.sample), standardize_(problem.options.standardize) {
+Sample Sample::blank(const Sample& like, Index width, bool gaps) {
+  Sample sample;
+  sample.shift = Matrix::zeros(1, width);
+  sample.missing = like.missing;
+  sample.count = like.count;
+  if (like.has_rows()) sample.values = Matrix(like.values.rows, width);
+  if (!like.has_rows()) sample.covariance = Matrix(width, width);
+  if (gaps) sample.observed = Matrix(like.values.rows, width);
+  return sample;
+}
+
+Covariance::Covariance(const Problem& problem, const Sample& sample)
+    : sample_(sample), standardize_(problem.options.standardize) {
   const Index size = problem.structure.blocks.indicators();
   moments_ = Matrix::zeros(3, size);
   if (problem.options.sample_space) return;

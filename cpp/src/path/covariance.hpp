@@ -12,7 +12,8 @@ namespace latentfit::path {
 
 class Covariance {
  public:
-  explicit Covariance(const Problem& problem);
+  // `sample` has the problem's indicators. Its values may change between calls.
+  Covariance(const Problem& problem, const Sample& sample);
 
   // `weights` has one value per row, or is null. A constant indicator is reported, but everything
   // is still valid: its standard deviation and all its correlations are zero.
@@ -33,6 +34,8 @@ class Covariance {
   // The rows in use, scaled so that A'A is the correlation matrix, and each one's weight.
   Span unit_rows();
   double weight_of(Index used) const { return weights_ ? weights_[used_[used]] : 1; }
+
+  const Sample& sample() const { return sample_; }
 
   double count = 0;
   Matrix correlations;

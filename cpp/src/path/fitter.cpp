@@ -2,7 +2,10 @@
 
 #include <cmath>
 
+#include "path/consistent.hpp"
+#include "path/derivation.hpp"
 #include "path/gsca.hpp"
+#include "path/quantifier.hpp"
 #include "path/rgcca.hpp"
 #include "path/sweep.hpp"
 
@@ -11,7 +14,8 @@ namespace {
 
 class PlsPm final : public Solver {
  public:
-  explicit PlsPm(const Problem& problem) : sweep_(problem, problem.structure.blocks) {}
+  explicit PlsPm(const Problem& problem)
+      : sweep_(problem.structure, problem.options, problem.structure.blocks) {}
 
   Outcome solve(Covariance& covariance, Solution& solution) override {
     const Outcome outcome = sweep_.run(covariance.working(), nullptr, solution.courses[0]);
@@ -23,44 +27,109 @@ class PlsPm final : public Solver {
   Sweep sweep_;
 };
 
-// Loadings that cancel, as two opposed indicators do, leave the choice to the first.
-double sign_of(const double* loadings, Index size) {
-  const double sum = array(loadings, size).sum();
-  return (std::abs(sum) > 1e-6 ? sum : loadings[0]) < 0 ? -1 : 1;
+Sample room_for(const Problem& problem) {
+  const Sample& given = *problem.sample;
+  const Index width = problem.structure.blocks.indicators();
+  // A later stage's gaps have been filled with the means already.
+  if (problem.earlier) {
+    return Sample::blank(given, width, given.has_gaps() && given.missing == Missing::pairwise);
+  }
+  return problem.options.categories.empty() ? Sample()
+                                            : Sample::blank(given, width, given.has_gaps());
+}
+
+Outcome in_earlier_stage(Outcome outcome) {
+  outcome.depth += !outcome.ok();
+  return outcome;
 }
 
 }  // namespace
 
 Fitter::Fitter(const Problem& problem, bool record_courses)
-    : covariance(problem),
+    : derived_(room_for(problem)),
+      covariance(problem, derived_.count > 0 ? derived_ : *problem.sample),
       problem_(problem),
       blocks_(problem.structure.blocks),
       signs_(blocks_.count()) {
   solution.weights = Matrix(1, blocks_.indicators());
   solution.cross = Matrix(blocks_.count(), blocks_.indicators());
   solution.correlations = Matrix(blocks_.count(), blocks_.count());
-  solution.courses.emplace_back().recorded = record_courses;
+  solution.scales.resize(blocks_.count());
+  solution.anchors.resize(blocks_.indicators());
+  solution.courses.emplace_back().recorded = solution.scaling.recorded = record_courses;
   switch (problem.options.method) {
     case Method::plspm: solver_ = std::make_unique<PlsPm>(problem); break;
     case Method::rgcca: solver_ = make_rgcca(problem, solution); break;
-    case Method::gsca: solver_ = make_gsca(problem); break;
+    case Method::gsca:
+    case Method::gof: solver_ = make_gsca(problem); break;
+  }
+  if (problem.earlier) {
+    derivation_ = std::make_unique<Derivation>(problem, derived_, record_courses);
+    solution.earlier = &earlier()->solution;
+  } else if (!problem.options.categories.empty()) {
+    quantifier_ = std::make_unique<Quantifier>(problem, derived_, covariance);
   }
 }
 
+Fitter::~Fitter() = default;
+
+Fitter* Fitter::earlier() const { return derivation_ ? &derivation_->earlier : nullptr; }
+
 double Fitter::cost(const Problem& problem) {
-  const double n = problem.sample.count, size = double(problem.structure.blocks.indicators());
+  const double n = problem.sample->count, size = double(problem.structure.blocks.indicators());
   const double side = problem.options.sample_space ? n : size;
-  return size * side * (n + 200 * double(1 + problem.options.restarts)) + 1e5;
+  const double own = size * side * (n + 200 * double(1 + problem.options.restarts)) + 1e5;
+  return own * (problem.options.categories.empty() ? 1 : 50) +
+         (problem.earlier ? cost(*problem.earlier) : 0);
+}
+
+// Makes the indicators, if they are not given, and takes their moments.
+Outcome Fitter::prepare(const double* weights, const Solution* like) {
+  Outcome outcome;
+  constant = inadmissible = {};
+  if (Fitter* before = earlier()) {
+    outcome = in_earlier_stage(before->fit(weights, like ? like->earlier : nullptr));
+    constant = in_earlier_stage(before->constant);
+    if (!outcome.has_weights()) return outcome;
+    derivation_->write();
+  } else if (quantifier_) {
+    outcome = quantifier_->run(weights, like, solution);
+  }
+  const Outcome moments = covariance.compute(weights);
+  if (constant.ok()) constant = moments;
+  return moments.status == Status::unpaired_indicator ? moments : outcome;
 }
 
 Outcome Fitter::fit(const double* weights, const Solution* like) {
-  constant = covariance.compute(weights);
-  if (constant.status == Status::unpaired_indicator) return constant;
+  const Outcome prepared = prepare(weights, like);
+  if (!prepared.has_weights()) return prepared;
+  const Outcome solved = solve(like);
+  return solved.ok() ? prepared : solved;
+}
+
+Outcome Fitter::solve(const Solution* like) {
+  for (Index j = 0; j < blocks_.indicators(); ++j) {
+    double& anchor = solution.anchors[j] = kNaN;
+    if (like) anchor = like->reference.empty() ? like->weights(0, j) : like->reference[j];
+    if (std::isnan(anchor)) anchor = derivation_ ? derivation_->anchor(j, covariance) : 1;
+  }
   const Outcome outcome = solver_->solve(covariance, solution);
   if (!outcome.has_weights()) return outcome;
   standardize();
   orient(like);
   orient_components(like);
+  for (Index q = 0; q < blocks_.count(); ++q) {
+    solution.scales[q] =
+        interaction_scale(problem_, covariance, q, &solution.cross(q, blocks_.first(q)));
+  }
+  if (!problem_.options.consistent) return outcome;
+  inadmissible = correct_for_attenuation(problem_, covariance, solution);
+  if (inadmissible.status == Status::unreliable_block) return inadmissible;
+  // The earlier stage's correlations are not carried over, but its reliabilities are.
+  if (inadmissible.ok() && earlier() &&
+      earlier()->inadmissible.status != Status::indefinite_correlations) {
+    inadmissible = in_earlier_stage(earlier()->inadmissible);
+  }
   return outcome;
 }
 
@@ -90,9 +159,9 @@ void Fitter::orient(const Solution* like) {
     const Index first = blocks_.first(q), size = blocks_.size(q);
     double* weights = &solution.weights(0, first);
     // Horst's criterion would change if one block were flipped without the others.
-    signs_[q] = like                ? std::copysign(1.0, dot(weights, &like->cross(q, first), size))
-                : together && q > 0 ? signs_[0]
-                                    : sign_of(&solution.cross(q, first), size);
+    signs_[q] = together && q > 0 && !like
+                    ? signs_[0]
+                    : sign_of(&solution.cross(q, first), &solution.anchors[first], size);
     if (signs_[q] < 0) {
       array(solution.cross, q) *= -1;
       array(as_row(weights, size)) *= -1;
@@ -121,7 +190,7 @@ void Fitter::orient_components(const Solution* like) {
         }
         sign = std::copysign(1.0, agreement);
       } else if (sign == 0 || problem_.options.scheme != Scheme::horst) {
-        sign = sign_of(&found.loadings(a, first), size);
+        sign = sign_of(&found.loadings(a, first), Row::Ones(size).eval().data(), size);
       }
       for (const Span part : {Span(found.weights), Span(found.rotations), Span(found.loadings)}) {
         array(blocks_.columns(part, q), a) *= sign;

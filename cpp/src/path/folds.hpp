@@ -9,9 +9,11 @@ namespace latentfit::path {
 
 // `labels` gives each row's fold, from 0. Calls visit(fitter, left_out_rows) after each fit that
 // converged, from any thread; it returns an Outcome. The result has one for each fold.
+// `like` is as for Fitter::fit.
 template <class Visit>
-std::vector<Outcome> for_each_fold(const Problem& problem, Rows labels, const Visit& visit) {
-  const Index n = problem.sample.values.rows;
+std::vector<Outcome> for_each_fold(const Problem& problem, Rows labels, const Visit& visit,
+                                   const Solution* like = nullptr) {
+  const Index n = problem.sample->values.rows;
   if (n == 0 || std::ssize(labels) != n || std::ranges::min(labels) < 0 ||
       std::ranges::max(labels) >= n) {
     throw std::invalid_argument("every row needs a fold");
@@ -23,7 +25,7 @@ std::vector<Outcome> for_each_fold(const Problem& problem, Rows labels, const Vi
     return [&, weights = Row(n)](Fitter& fitter, Index f) mutable {
       weights = 1;
       for (const Index i : folds[f]) weights[i] = 0;
-      outcomes[f] = fitter.fit(weights.data());
+      outcomes[f] = fitter.fit(weights.data(), like);
       if (outcomes[f].ok()) outcomes[f] = visit(fitter, Rows(folds[f]));
     };
   });

@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "path/eigenvalues.hpp"
-#include "path/random.hpp"
+#include "path/structural.hpp"
+#include "support/random.hpp"
 
 namespace latentfit::path {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 class Gsca final : public Solver {
  public:
   explicit Gsca(const Problem& problem)
-      : structure_(problem.structure),
+      : problem_(problem),
+        structure_(problem.structure),
         options_(problem.options),
         blocks_(structure_.blocks),
         state_(blocks_),
@@ -21,6 +23,7 @@ class Gsca final : public Solver {
         inner_(1, blocks_.count()),
         vectors_(3, blocks_.indicators()),
         all_(blocks_.count()) {
+    if (!options_.constraints.empty()) constrained_.emplace(problem);
     std::iota(all_.begin(), all_.end(), 0);
     for (Index q = 0; q < blocks_.count(); ++q) {
       inverses_.emplace_back(blocks_.size(q), blocks_.size(q));
@@ -29,15 +32,17 @@ class Gsca final : public Solver {
 
   Outcome solve(Covariance& covariance, Solution& solution) override {
     const Span matrix = covariance.working();
+    covariance_ = &covariance;
+    solution_ = &solution;
     for (Index q = 0; q < blocks_.count(); ++q) {
       const Span own = blocks_.diagonal(matrix, q);
       array(inverses_[q]) = array(own);
       if (invert(inverses_[q], vectors_.data)) continue;
-      if (options_.rules[q].formative) return {Status::collinear_block, q};
+      if (!is_reflective(q)) return {Status::collinear_block, q};
       pseudo_invert(own, inverses_[q]);
     }
     Outcome best;
-    double lowest = 0;
+    double kept = 0;
     Course course = solution.courses[0];
     solution.restarts.clear();
     for (Index start = 0; start <= options_.restarts; ++start) {
@@ -47,9 +52,10 @@ class Gsca final : public Solver {
       const double reached = outcome.has_weights() ? criterion() : kNaN;
       solution.restarts.push_back(reached);
       // The same minimum, reached from elsewhere, differs by rounding.
-      if (start > 0 && !(reached < lowest * (1 - kCollinear))) continue;
+      const double gain = options_.method == Method::gof ? reached - kept : kept - reached;
+      if (start > 0 && !(gain > kCollinear * kept)) continue;
       best = outcome;
-      lowest = reached;
+      kept = reached;
       solution.courses[0] = course;
       array(solution.weights) = array(state_.weights);
     }
@@ -68,12 +74,16 @@ class Gsca final : public Solver {
     outcome = iterate(
         options_, matrix.rows, course,
         [&](double& change) {
-          for (Index q = 0; q < blocks_.count(); ++q) change = std::max(change, fit_weights(q));
+          const double balance =
+              options_.method == Method::gof ? std::abs(explained_) / reflected() : 1;
+          for (Index q = 0; q < blocks_.count(); ++q) {
+            change = std::max(change, fit_weights(q, balance));
+          }
           return fit_paths();
         },
         [&] { return criterion(); });
     for (Index q = 0; q < blocks_.count() && outcome.has_weights(); ++q) {
-      if (options_.rules[q].formative && state_.is_unrelated(q, structure_.neighbours[q])) {
+      if (!is_reflective(q) && state_.is_unrelated(q, structure_.neighbours[q])) {
         return {Status::unrelated_block, q};
       }
     }
@@ -84,6 +94,7 @@ class Gsca final : public Solver {
     array(residuals_) = 0;
     for (Index q = 0; q < blocks_.count(); ++q) residuals_(q, q) = 1;
     explained_ = 0;
+    if (constrained_) return fit_constrained_paths();
     for (const Index q : structure_.endogenous) {
       const auto& causes = structure_.predecessors[q];
       if (!regression_.solve(state_.covariances, causes, q)) {
@@ -97,7 +108,28 @@ class Gsca final : public Solver {
     return {};
   }
 
-  double fit_weights(Index q) {
+  // Constraints speak of the scores as they will be reported, whatever their signs are here.
+  Outcome fit_constrained_paths() {
+    const Index count = blocks_.count();
+    const Matrix correlations(count, count);
+    Row signs(count), scales(count);
+    for (const Index q : all_) {
+      signs[q] = sign_of(loadings(q), &solution_->anchors[blocks_.first(q)], blocks_.size(q));
+      scales[q] = interaction_scale(problem_, *covariance_, q, loadings(q));
+    }
+    for (const Index q : all_) {
+      array(correlations, q) = signs[q] * signs * array(state_.covariances, q);
+    }
+    const Outcome outcome = constrained_->fit(correlations, scales.data(), solution_->pinned);
+    for (Index p = 0; p < std::ssize(structure_.paths); ++p) {
+      const auto [from, to] = structure_.paths[p];
+      residuals_(from, to) = -signs[from] * signs[to] * constrained_->coefficients[p];
+    }
+    for (const Index q : structure_.endogenous) explained_ += constrained_->r2[q];
+    return outcome;
+  }
+
+  double fit_weights(Index q, double balance) {
     if (blocks_.size(q) == 1) return 0;
     for (const Index k : all_) {
       inner_(0, k) = k == q ? 0 : -dot(residuals_.row(q), residuals_.row(k), blocks_.count());
@@ -105,22 +137,38 @@ class Gsca final : public Solver {
     double *c = vectors_.row(0), *w = vectors_.row(1);
     state_.covariances_with(q, all_, inner_.data, c);
     combine_rows(c, inverses_[q], w);
-    for (Index j = 0; j < blocks_.size(q) && !options_.rules[q].formative; ++j) {
-      w[j] += loadings(q)[j];
+    for (Index j = 0; j < blocks_.size(q) && is_reflective(q); ++j) {
+      w[j] += balance * loadings(q)[j];
     }
     return state_.assign(q, w, 0);
   }
 
   const double* loadings(Index q) const { return state_.products.row(q) + blocks_.first(q); }
 
-  double criterion() const {
-    double f = double(blocks_.indicators() + blocks_.count()) - explained_;
-    for (Index q = 0; q < blocks_.count(); ++q) {
-      if (!options_.rules[q].formative) f -= dot(loadings(q), loadings(q), blocks_.size(q));
-    }
-    return f;
+  bool is_reflective(Index q) const {
+    return options_.method == Method::gof ? blocks_.size(q) > 1 : !options_.rules[q].formative;
   }
 
+  // The sum of the squared loadings that the criterion counts.
+  double reflected() const {
+    double sum = 0;
+    for (const Index q : all_) {
+      if (is_reflective(q)) sum += dot(loadings(q), loadings(q), blocks_.size(q));
+    }
+    return sum;
+  }
+
+  double criterion() const {
+    if (options_.method == Method::gsca) {
+      return double(blocks_.indicators() + blocks_.count()) - explained_ - reflected();
+    }
+    double counted = 0;
+    for (const Index q : all_) counted += is_reflective(q) ? double(blocks_.size(q)) : 0;
+    const double communality = counted > 0 ? reflected() / counted : 1;
+    return std::sqrt(communality * explained_ / double(structure_.endogenous.size()));
+  }
+
+  const Problem& problem_;
   const Structure& structure_;
   const Options& options_;
   const Blocks& blocks_;
@@ -130,6 +178,9 @@ class Gsca final : public Solver {
   Matrix inner_, vectors_;
   std::vector<Matrix> inverses_;
   std::vector<Index> all_;
+  std::optional<Structural> constrained_;
+  const Covariance* covariance_ = nullptr;  // these two during solve()
+  const Solution* solution_ = nullptr;
   double explained_ = 0;  // the sum of R2
 };
 

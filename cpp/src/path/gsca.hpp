@@ -5,6 +5,10 @@
 // the best weights of block q are proportional to
 //
 //   l_q - R_q^-1 sum over k != q of A_qk R_qk w_k,      A = (I - B)(I - B)'
+//
+// GoF squared is the product of two sums, of squared loadings and of R2, where f has their
+// difference from a constant. Its gradient is therefore that of f with the loadings weighted by the
+// ratio of the sums, and the same iteration maximises it, with every block taken as reflective.
 #pragma once
 
 #include "path/solver.hpp"

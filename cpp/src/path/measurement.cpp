@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "path/assessment.hpp"
+#include "path/consistent.hpp"
 #include "path/gsca.hpp"
 
 namespace latentfit::path {
@@ -10,17 +11,6 @@ namespace {
 // Composite reliability, from the sum of `size` loadings and the sum of their squares.
 double reliability(double sum, double squares, Index size) {
   return square(sum) / (square(sum) + double(size) - squares);
-}
-
-// Dijkstra and Henseler's rho_A. Here w'(R - I)w is 1 - w'w, since the score has unit variance.
-double rho_a(const double* w, Index size) {
-  if (size == 1) return 1;
-  double second = 0, fourth = 0;
-  for (Index j = 0; j < size; ++j) {
-    second += square(w[j]);
-    fourth += square(square(w[j]));
-  }
-  return square(second) * (1 - second) / (square(second) - fourth);
 }
 
 // Adds up term(i, j) over i in block q, for each j up to the end of block q.
@@ -109,7 +99,7 @@ void Assessment::assess_srmr(Span r, const Solution& solution) {
     out[2 + i] = defined ? std::sqrt(between[i] / cells) : kNaN;
   }
   if (problem_.options.method == Method::gsca)
-    out[4] = gsca_srmr(problem_, r, solution, at(kPaths));
+    out[4] = gsca_srmr(problem_, r, solution, structural_.coefficients.data());
 }
 
 void Assessment::assess_dimensions(Span r, Index q) {
@@ -137,7 +127,7 @@ void Assessment::assess_inflation(Span r, Index q) {
   decompose(own, variances, axes);
   std::fill_n(inflation, size, 0.0);
   for (Index k = 0; k < size; ++k) {
-    const bool collinear = !(variances[k] > kCollinear);
+    const bool collinear = !(variances[k] > 4 * kEpsilon * std::sqrt(double(size)) * variances[0]);
     const double factor = collinear ? std::numeric_limits<double>::infinity() : 1 / variances[k];
     for (Index j = 0; j < size; ++j) {
       const double share = square(axes(k, j));

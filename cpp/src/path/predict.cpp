@@ -46,14 +46,15 @@ Predictions cross_predict(const Problem& problem, Rows labels, Antecedents antec
   Index width = 0;
   for (const Index q : structure.endogenous) width += blocks.size(q);
   Predictions out;
-  for (Matrix* part : {&out.model, &out.linear, &out.mean}) {
-    *part = Matrix(problem.sample.values.rows, width);
+  for (Matrix* part : {&out.model, &out.linear, &out.mean, &out.observed}) {
+    *part = Matrix(problem.sample->values.rows, width);
     array(*part) = kNaN;
   }
-  out.outcomes = for_each_fold(problem, labels, [&](const Fitter& fitter, Rows tested) -> Outcome {
+  const auto visit = [&](const Fitter& fitter, Rows tested) -> Outcome {
     const Covariance& training = fitter.covariance;
-    Structural fitted(structure);
-    if (const Outcome outcome = fitted.fit(fitter.solution.correlations); !outcome.ok()) {
+    const Sample& sample = training.sample();
+    Structural fitted(problem);
+    if (const Outcome outcome = fitted.fit(fitter.solution); !outcome.ok()) {
       return outcome;
     }
     const Index count = std::ssize(tested);
@@ -79,8 +80,8 @@ Predictions cross_predict(const Problem& problem, Rows labels, Antecedents antec
         for (const auto& [k, slope] : terms) score += slope * scores(i, k);
         for (Index own = 0; own < blocks.size(q); ++own) {
           const Index j = blocks.first(q) + own, to = column + own;
-          const double mean = out.mean(tested[i], to) =
-              problem.sample.shift(0, j) + training.mean(j);
+          const double mean = out.mean(tested[i], to) = sample.shift(0, j) + training.mean(j);
+          out.observed(tested[i], to) = sample.shift(0, j) + sample.values(tested[i], j);
           out.model(tested[i], to) = mean + training.sd(j) * fitter.solution.cross(q, j) * score;
           out.linear(tested[i], to) = mean + training.sd(j) * linear(i, own);
         }
@@ -88,7 +89,11 @@ Predictions cross_predict(const Problem& problem, Rows labels, Antecedents antec
       column += blocks.size(q);
     }
     return {};
-  });
+  };
+  // A score or a quantification that serves as an indicator must keep its sign from fold to fold.
+  Fitter whole(problem);
+  const bool aligned = whole.has_own_rows() && whole.fit(nullptr).has_weights();
+  out.outcomes = for_each_fold(problem, labels, visit, aligned ? &whole.solution : nullptr);
   return out;
 }
 

@@ -18,6 +18,7 @@ enum class Antecedents {
 // of a fold that failed are NaN, and so is `linear` in sample space.
 struct Predictions {
   Matrix model, linear, mean;
+  Matrix observed;                // as each fold scores or quantifies them; arbitrary where missing
   std::vector<Outcome> outcomes;  // per fold
 };
 

@@ -6,6 +6,7 @@
 #include "linalg/gram.hpp"
 #include "path/eigenvalues.hpp"
 #include "path/sample_space.hpp"
+#include "path/sparsity.hpp"
 #include "path/sweep.hpp"
 
 namespace latentfit::path {
@@ -13,6 +14,7 @@ namespace {
 
 // Deflation leaves rounding of about epsilon times the variance that there was.
 constexpr double kExhausted = 1e3 * kEpsilon;
+constexpr int kDenseSweeps = 10;
 
 class Rgcca final : public Solver {
  public:
@@ -42,7 +44,9 @@ class Rgcca final : public Solver {
         if (rules_[q].tau < 0) sweep_->rules[q].tau = tau_of(q, covariance);
         rough_first_eigenvector(own, vectors_.row(0) + reduced.first(q), vectors_.row(1));
       }
-      const Outcome found = sweep_->run(matrix_, vectors_.row(0), solution.courses[a], a > 0);
+      const Outcome found = std::ranges::count(rules_, Update::sparse, &Rule::update)
+                                ? run_sparse(solution.courses[a], a > 0)
+                                : sweep_->run(matrix_, vectors_.row(0), solution.courses[a], a > 0);
       if (!found.has_weights()) return found;
       if (!found.ok()) outcome = found;
       for (Index q = 0; q < blocks_.count(); ++q) record(a, q, covariance, out);
@@ -57,10 +61,49 @@ class Rgcca final : public Solver {
 
  private:
   void allocate(const Blocks& reduced) {
-    sweep_.emplace(problem_, reduced);
-    rotations_ = Matrix(components_, reduced.indicators());
+    sweep_.emplace(problem_.structure, problem_.options, reduced);
+    sweep_->select = [this](Index q, double* w) { select(q, w); };
     loadings_ = Matrix(components_, reduced.indicators());
     vectors_ = Matrix(2, reduced.indicators());
+  }
+
+  // Thresholding a block's first axis can keep only noise, and the sweep then stays with it. So the
+  // dense weights are a second start, and the higher criterion wins.
+  Outcome run_sparse(Course& course, bool deflated) {
+    double *axes = vectors_.row(0), *dense = vectors_.row(1), change = 0;
+    if (const Outcome begun = sweep_->begin(matrix_, axes, deflated); !begun.ok()) return begun;
+    for (Index q = 0; q < blocks_.count(); ++q) {
+      if (rules_[q].update == Update::sparse) sweep_->rules[q].update = Update::covariance;
+    }
+    for (int i = 0; i < kDenseSweeps; ++i) sweep_->step(change);
+    std::copy_n(sweep_->state.weights.data, matrix_.rows, dense);
+    for (Index q = 0; q < blocks_.count(); ++q) {
+      sweep_->rules[q].update = rules_[q].update;
+    }
+    const auto run_from = [&](const double* start) {
+      Row weights = array(start, matrix_.rows);
+      for (Index q = 0; q < blocks_.count(); ++q) {
+        if (rules_[q].update == Update::sparse) select(q, &weights[sweep_->state.blocks.first(q)]);
+      }
+      return sweep_->run(matrix_, weights.data(), course, deflated);
+    };
+    const double rival = run_from(dense).ok() ? sweep_->criterion() : kNaN;
+    const Outcome outcome = run_from(axes);
+    const bool beaten =
+        outcome.ok() ? rival - sweep_->criterion() > 1e-7 * std::abs(rival) : !std::isnan(rival);
+    return beaten ? run_from(dense) : outcome;
+  }
+
+  // Sparsity belongs to the indicators, so a wide block leaves its reduced coordinates for it.
+  void select(Index q, double* w) {
+    const Index size = blocks_.size(q);
+    const double bound = rules_[q].sparsity * std::sqrt(double(size));
+    if (!bases_[q]) return soft_threshold({w, std::size_t(size)}, bound);
+    selected_.resize(blocks_.indicators());
+    double* full = &selected_[blocks_.first(q)];
+    bases_[q]->expand(w, full);
+    soft_threshold({full, std::size_t(size)}, bound);
+    bases_[q]->project(full, w);
   }
 
   void load(Covariance& covariance) {
@@ -127,11 +170,6 @@ class Rgcca final : public Solver {
     const auto part = [&](Span all, Index row) { return array(reduced.columns(all, q), row); };
     const double variance = state.covariances(q, q);
     part(loadings_, a) = part(state.products, q) / variance;
-    part(rotations_, a) = part(state.weights, 0);
-    for (Index b = 0; b < a; ++b) {
-      part(rotations_, a) -=
-          (part(loadings_, b) * part(state.weights, 0)).sum() * part(rotations_, b);
-    }
     const bool counts = a < rules_[q].components;
     const auto expand = [&](const double* from, Span to) {
       auto values = array(blocks_.columns(to, q), a);
@@ -144,13 +182,22 @@ class Rgcca final : public Solver {
       }
     };
     expand(state.weights_of(q), out.weights);
-    expand(part(rotations_, a).data(), out.rotations);
+    const Span weights = blocks_.columns(out.weights, q);
+    const Span rotations = blocks_.columns(out.rotations, q);
+    if (counts && bases_[q] && rules_[q].update == Update::sparse) {
+      array(weights, a) = array(&selected_[blocks_.first(q)], weights.cols);
+    }
+    array(rotations, a) = array(weights, a);
+    for (Index b = 0; b < a; ++b) {
+      array(rotations, a) -=
+          (part(loadings_, b) * part(state.weights, 0)).sum() * array(rotations, b);
+    }
     expand(part(loadings_, a).data(), out.loadings);
     const double factor = std::sqrt(variance) / out.scales(0, q);
     for (Index j = blocks_.first(q); j < blocks_.first(q + 1); ++j) {
       out.loadings(a, j) *= covariance.unit(j) > 0 ? factor / covariance.unit(j) : 0;
     }
-    out.tau(a, q) = sweep_->rules[q].tau;
+    out.tau(a, q) = counts ? sweep_->rules[q].tau : kNaN;
     out.ave(a, q) = counts ? variance * part(loadings_, a).square().sum() / variances_[q] : kNaN;
   }
 
@@ -198,9 +245,10 @@ class Rgcca final : public Solver {
   Matrix raw_rows_, deflated_rows_;
   std::vector<std::optional<RowBasis>> bases_;
   std::vector<double> variances_;  // of each scaled block
+  std::vector<double> selected_;   // the weights of wide sparse blocks
   // In the sweep's coordinates:
   std::optional<Sweep> sweep_;
-  Matrix matrix_, rotations_, loadings_, vectors_;
+  Matrix matrix_, loadings_, vectors_;
 };
 
 }  // namespace

@@ -36,6 +36,14 @@ void RowBasis::expand(const double* v, double* out) const {
   combine_rows(shares.data(), rows_, out);
 }
 
+void RowBasis::project(const double* w, double* v) const {
+  for (Index k = 0; k < std::ssize(pivots_); ++k) {
+    double rest = dot(rows_.row(pivots_[k]), w, rows_.cols);
+    for (Index i = 0; i < k; ++i) rest -= factor_(i, pivots_[k]) * v[i];
+    v[k] = rest / factor_(k, pivots_[k]);
+  }
+}
+
 // tau = sum of var(r_ij) over sum of r_ij^2, for i != j. Both sums come from the rows' lengths and
 // from the smaller of A'A and A A'.
 double estimate_tau(Span block, const double* floors, const Covariance& covariance) {

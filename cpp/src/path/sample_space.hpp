@@ -19,6 +19,8 @@ class RowBasis {
 
   // out = V v.
   void expand(const double* v, double* out) const;
+  // v = V'w.
+  void project(const double* w, double* v) const;
 
  private:
   Span rows_;

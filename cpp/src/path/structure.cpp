@@ -47,6 +47,16 @@ Structure::Structure(const std::vector<Index>& sizes, std::vector<Arrow> arrows,
   list_chains();
 }
 
+Structure Structure::copy() const {
+  std::vector<Index> sizes;
+  std::vector<double> design;
+  for (Index q = 0; q < blocks.count(); ++q) {
+    sizes.push_back(blocks.size(q));
+    design.insert(design.end(), links.row(q), links.row(q) + links.cols);
+  }
+  return {sizes, paths, design};
+}
+
 void Structure::sort() {
   std::vector<bool> placed(blocks.count());
   for (Index before = -1; std::ssize(order) < blocks.count();) {

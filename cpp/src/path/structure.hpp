@@ -41,6 +41,8 @@ struct Structure {
   Structure(const std::vector<Index>& sizes, std::vector<Arrow> arrows,
             const std::vector<double>& design);
 
+  Structure copy() const;
+
   Blocks blocks;
   std::vector<Arrow> paths;
   Matrix links;                                  // Q x Q, symmetric

@@ -14,11 +14,11 @@ bool needs_inverse(const Rule& rule) { return rule.update == Update::inverse && 
 
 }  // namespace
 
-Sweep::Sweep(const Problem& problem, const Blocks& blocks)
-    : rules(problem.options.rules),
+Sweep::Sweep(const Structure& structure, const Options& options, const Blocks& blocks)
+    : rules(options.rules),
       state(blocks),
-      structure_(problem.structure),
-      options_(problem.options),
+      structure_(structure),
+      options_(options),
       predecessors_(blocks.count()),
       inverses_(blocks.count()),
       regressions_(blocks.count()),
@@ -101,6 +101,7 @@ bool Sweep::propose(Index q, double* w) {
   double* c = needs_inverse(rules[q]) ? vectors_.row(kCovariances) : w;
   state.covariances_with(q, structure_.neighbours[q], inner_.data, c);
   if (c != w) combine_rows(c, inverses_[q], w);
+  if (rules[q].update == Update::sparse) select(q, w);
   return true;
 }
 
@@ -111,7 +112,8 @@ Outcome Sweep::step(double& change) {
   const bool at_once = options_.procedure == Procedure::wold;
   const auto proposed = [&](Index q) { return vectors_.row(kProposed) + blocks.first(q); };
   const auto accept = [&](Index q) {
-    change = std::max(change, state.assign(q, proposed(q), rules[q].tau));
+    const bool rescale = rules[q].update != Update::sparse;
+    change = std::max(change, state.assign(q, proposed(q), rules[q].tau, rescale));
   };
   for (Index q = 0; q < blocks.count(); ++q) {
     if (blocks.size(q) == fixed_size) continue;
@@ -131,9 +133,13 @@ double Sweep::criterion() const {
   return (links * s.square()).sum();
 }
 
+Outcome Sweep::begin(Span matrix, const double* start, bool deflated) {
+  const Outcome begun = state.reset(matrix, start, rules.data());
+  return begun.ok() ? invert_blocks(deflated) : begun;
+}
+
 Outcome Sweep::run(Span matrix, const double* start, Course& course, bool deflated) {
-  if (const Outcome begun = state.reset(matrix, start, rules.data()); !begun.ok()) return begun;
-  if (const Outcome inverted = invert_blocks(deflated); !inverted.ok()) return inverted;
+  if (const Outcome begun = begin(matrix, start, deflated); !begun.ok()) return begun;
   const Outcome outcome = iterate(
       options_, matrix.rows, course, [&](double& change) { return step(change); },
       [&] { return criterion(); });

@@ -9,6 +9,7 @@
 // lowers sum over q, k of links(q, k) g(cov(q, k)) (Hanafi 2007; Tenenhaus and Tenenhaus 2011).
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "path/composites.hpp"
@@ -19,7 +20,7 @@ namespace latentfit::path {
 class Sweep {
  public:
   // `blocks` is the layout of the matrices to come, which may be in reduced coordinates.
-  Sweep(const Problem& problem, const Blocks& blocks);
+  Sweep(const Structure& structure, const Options& options, const Blocks& blocks);
 
   // Iterates from `start`, or from equal weights if that is null. If `deflated`, blocks are known
   // to be singular, and get the shortest weights that give their score.
@@ -29,15 +30,21 @@ class Sweep {
   // False if its predecessors are collinear.
   bool regress(Index q, InnerRegression& regression, double* e);
 
+  // The parts of run(), for an iteration that changes the matrix as it goes.
+  Outcome begin(Span matrix, const double* start, bool deflated = false);
+  Outcome step(double& change);
+  double criterion() const;
+  // Write e, by block, and block q's next weights before they are scaled. False as for regress().
+  bool inner_weights(Index q, double* e);
+  bool propose(Index q, double* w);
+
+  // Turns a sparse block's c into its weights, in place.
+  std::function<void(Index q, double* w)> select;
   std::vector<Rule> rules;
   Composites state;
 
  private:
   Outcome invert_blocks(bool deflated);
-  bool inner_weights(Index q, double* e);
-  bool propose(Index q, double* w);
-  Outcome step(double& change);
-  double criterion() const;
 
   const Structure& structure_;
   const Options& options_;

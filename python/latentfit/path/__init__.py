@@ -3,26 +3,38 @@
 from ._data import Covariance
 from .bootstrap import Bootstrap
 from .comparison import Comparison, compare
-from .gsca import GSCA
+from .group_tests import GroupBootstrap, PermutationTest
+from .groups import Groups
+from .gsca import GSCA, MaxGoF
 from .model import Model
 from .modes import PLScore, PLScow
 from .plspm import PLSPM, InnerRegression
 from .prediction import Prediction
+from .rebus import Classes
 from .rgcca import RGCCA
-from .survey import simulated_survey
+from .search import Search, search_structure
+from .survey import simulated_study, simulated_survey
 
 __all__ = [
     "GSCA",
     "PLSPM",
     "RGCCA",
     "Bootstrap",
+    "Classes",
     "Comparison",
     "Covariance",
+    "GroupBootstrap",
+    "Groups",
     "InnerRegression",
+    "MaxGoF",
     "Model",
     "PLScore",
     "PLScow",
+    "PermutationTest",
     "Prediction",
+    "Search",
     "compare",
+    "search_structure",
+    "simulated_study",
     "simulated_survey",
 ]

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._arrays import Floats, as_count, as_matrix, as_numbers
-from .._estimator import FitWarning
 from .._labels import column_order, in_row_order, listing, row_labels
-from ..reports import counted
-from .model import Blocks, suggestion
+from ._options import suggestion
+from .model import Blocks
 
-TREATMENTS = ("listwise", "mean", "pairwise")
-_USUAL_CODES = (-9.0, -99.0, -999.0, -9999.0)
-_LARGEST = 1e50  # raw covariances are raised to the third power
+LARGEST = 1e50  # raw covariances are raised to the third power
 
 Columns = dict[str, tuple[Hashable, ...]]
+# Given a block, an indicator and its column, returns numbers for it, or None to leave it alone.
+Recode = Callable[[str, Hashable, Any], Any]
 
 
 class Covariance:
@@ -50,37 +48,19 @@ class Covariance:
                 f"{values.shape} and {len(self.names)} names"
             )
         values = np.where(np.isnan(values), values.T, values)
-        self._refuse(~(np.abs(values) < _LARGEST**2), "has no usable value")
+        self._refuse(~(np.abs(values) < LARGEST**2), "has no usable value")
         self._refuse(np.diag(np.diag(values) < 0), "has a negative variance")
         bound = np.outer(*2 * [np.sqrt(np.diag(values))])
-        self._refuse(np.abs(values - values.T) > 1e-6 * bound, "is not symmetric")
+        self._refuse(
+            np.abs(values - values.T) > 1e-6 * bound,
+            "is not symmetric (leave an empty triangle as NaN)",
+        )
         self._refuse(np.abs(values) > (1 + 1e-6) * bound, "has a correlation beyond 1")
         self.matrix: Floats = (values + values.T) / 2
 
     def _refuse(self, faults: Any, fault: str) -> None:
         for cell in np.argwhere(faults)[:1]:
             raise ValueError(f"the matrix {fault} at {listing([self.names[i] for i in cell])}")
-
-
-@dataclass(frozen=True)
-class MissingValues:
-    """What was missing among the model's indicators, and what was done about it."""
-
-    treatment: str | None = None
-    cells: int = 0
-    rows: int = 0
-    by_indicator: dict[tuple[str, Hashable], int] = field(default_factory=dict)
-
-    def __str__(self) -> str:
-        if not self.cells:
-            return "none"
-        done = {
-            "listwise": "those rows were left out (listwise)",
-            "mean": "each was replaced by its column's mean",
-            "pairwise": "each correlation uses the rows that have both values (pairwise)",
-        }
-        extent = f"{counted(self.cells, 'cell')} in {counted(self.rows, 'row')}"
-        return f"{extent}; {done[str(self.treatment)]}"
 
 
 @dataclass
@@ -91,6 +71,8 @@ class Indicators:
     columns: Columns
     labels: Any = None  # of the rows
     n: int | None = None  # set if `values` is a covariance matrix
+    earlier: Indicators | None = None  # of the stage before
+    used: Any = None  # the mask of the given rows that these are, if some were left out
 
     def pairs(self) -> list[tuple[str, Hashable]]:
         return [(block, name) for block, names in self.columns.items() for name in names]
@@ -98,12 +80,27 @@ class Indicators:
     def row_index(self) -> pd.Index[Any]:
         return pd.RangeIndex(len(self.values)) if self.labels is None else self.labels
 
+    def per_row(self, values: Any, name: str, what: str) -> Any:
+        """Return one of `values` for each row. They may cover rows that were left out."""
+        n = len(self.values)
+        if isinstance(values, str):
+            raise ValueError(f"{name} takes {what} for each row, such as data[{values!r}]")
+        if isinstance(values, pd.Series) and len(values) > n and values.index.is_unique:
+            values = values.reindex(self.row_index())
+        elif self.used is not None and np.shape(values) == self.used.shape:
+            values = np.asarray(values)[self.used]
+        labels = np.asarray(in_row_order(values, self.labels, name))
+        if labels.shape != (n,) or pd.isna(labels).any():
+            gaps = f"; {pd.isna(labels).sum()} are missing" if labels.shape == (n,) else ""
+            raise ValueError(f"{name} must have {what} for each of the {n} fitted rows{gaps}")
+        return labels
+
     def select(self, kept: Any) -> Indicators:
         """Return the indicators that a mask keeps."""
         flags = iter(kept)
         columns = {b: tuple(n for n in names if next(flags)) for b, names in self.columns.items()}
         values = self.values[:, kept]
-        return Indicators(values[kept] if self.n else values, columns, self.labels, self.n)
+        return replace(self, values=values[kept] if self.n else values, columns=columns)
 
     def cell(self, faults: Any) -> str:
         row, column = np.argwhere(faults)[0]
@@ -112,10 +109,16 @@ class Indicators:
         return f"row {label}, column {listing([name])} (block {block!r})"
 
 
-def gather(blocks: Blocks, data: Any, constructs: Sequence[str]) -> Indicators:
+def gather(
+    blocks: Blocks, data: Any, constructs: Sequence[str], recode: Recode | None = None
+) -> Indicators:
     """Return the indicators of `blocks`, which are some or all of the model's `constructs`."""
     if isinstance(data, (str, bytes)) or hasattr(data, "__fspath__") or data is None:
         raise ValueError(f"data must be a DataFrame or arrays, got {data!r}; read a file first")
+    if isinstance(data, Mapping):
+        data = {name: _as_frame(part) for name, part in data.items()}
+    else:
+        data = [*map(_as_frame, data)] if isinstance(data, (list, tuple)) else _as_frame(data)
     unnamed = [block for block, names in blocks.items() if names is None]
     if isinstance(data, (list, tuple)) and (
         unnamed or any(hasattr(a, "columns") or getattr(a, "ndim", 0) == 2 for a in data)
@@ -129,7 +132,7 @@ def gather(blocks: Blocks, data: Any, constructs: Sequence[str]) -> Indicators:
             or all(block in data for block in blocks)
             or any(np.ndim(a) == 2 for a in data.values())
         ):
-            return _from_arrays(blocks, data)
+            return _from_arrays(blocks, data, recode)
         data = pd.DataFrame(data)
     if unnamed:
         raise ValueError(
@@ -142,7 +145,7 @@ def gather(blocks: Blocks, data: Any, constructs: Sequence[str]) -> Indicators:
         order = _positions(columns, data.names, constructs)
         return Indicators(data.matrix[np.ix_(order, order)], columns, n=data.n)
     if hasattr(data, "columns"):
-        return Indicators(_take(data, columns, constructs), columns, row_labels(data))
+        return Indicators(_take(data, columns, constructs, recode), columns, row_labels(data))
     array = as_matrix(data, "data")
     if any(isinstance(name, str) for names in columns.values() for name in names):
         raise ValueError("the model names its columns, so data must be a DataFrame, not an array")
@@ -150,68 +153,12 @@ def gather(blocks: Blocks, data: Any, constructs: Sequence[str]) -> Indicators:
     return Indicators(array[:, order].astype(np.float64, copy=False), columns)
 
 
-def mark_missing(data: Indicators, code: Any, treatment: str | None) -> Any:
-    """Turn the code into NaN, in place, and return the mask of missing cells or None."""
-    values = data.values
-    if code is not None:
-        values[np.isin(values, code)] = np.nan
-    if np.abs(values).max(initial=0) < _LARGEST:
-        return None
-    if (huge := np.abs(values) >= _LARGEST).any():
-        raise ValueError(f"the data holds {values[huge][0]:g} at {data.cell(huge)}")
-    gaps = np.isnan(values)
-    if treatment is None:
-        raise ValueError(
-            f"{gaps.sum()} value(s) are missing, the first at {data.cell(gaps)}. "
-            "Choose a treatment: missing='listwise', 'mean' or 'pairwise'."
-        )
-    return gaps
-
-
-def treat_missing(data: Indicators, code: Any, treatment: str | None) -> MissingValues:
-    """Drop incomplete rows if that is the treatment. The engine does the others."""
-    gaps = mark_missing(data, code, treatment)
-    if gaps is None:
-        return MissingValues(treatment)
-    counts, incomplete = gaps.sum(axis=0), gaps.any(axis=1)
-    by_indicator = {key: int(n) for key, n in zip(data.pairs(), counts, strict=True) if n}
-    if empty := [name for (_, name), n in by_indicator.items() if n == len(gaps)]:
-        raise ValueError(f"every value of {listing(empty)} is missing")
-    if treatment == "listwise":
-        data.values, data.labels = data.values[~incomplete], data.row_index()[~incomplete]
-    return MissingValues(treatment, int(counts.sum()), int(incomplete.sum()), by_indicator)
-
-
-def varying(data: Indicators, code: Any) -> Any:
-    """Return the mask of indicators that vary, or None if all do. Warn of likely codes."""
-    if data.n:
-        kept = np.diag(data.values) > 0
-    else:
-        lowest = np.fmin.reduce(data.values)
-        kept = np.fmax.reduce(data.values) > lowest
-        if code is None and lowest.min() <= _USUAL_CODES[0]:
-            _warn_of_codes(data, lowest)
-    if kept.all():
-        return None
-    for block, names in data.select(kept).columns.items():
-        if not names:
-            raise ValueError(
-                f"block {block!r} is constant: {listing(data.columns[block])} never varies"
-            )
-    return kept
-
-
-def _warn_of_codes(data: Indicators, lowest: Floats) -> None:
-    for j in np.flatnonzero(np.isin(lowest, _USUAL_CODES)):
-        column = data.values[:, j]
-        if not (column[column > lowest[j]] < 0).any():
-            warnings.warn(
-                f"{data.pairs()[j][1]!r} holds {lowest[j]:g} and no other negative value. If that "
-                f"marks missing values, pass missing_code={lowest[j]:g} and a `missing` treatment.",
-                FitWarning,
-                stacklevel=4,
-            )
-            return
+def _as_frame(data: Any) -> Any:
+    """Return spectra from `lf.read` as a DataFrame, and anything else as it is."""
+    if not (hasattr(type(data), "meta") and hasattr(data, "axis") and hasattr(data, "X")):
+        return data
+    names = data.channels if data.axis is None else data.axis
+    return pd.DataFrame(data.X, data.meta.index, names)
 
 
 def _refuse_shared(columns: Columns) -> None:
@@ -256,7 +203,7 @@ def _unknown_indicator(
     if name in constructs:
         return (
             f"{name!r} is a construct, and cannot be an indicator of {block!r}: "
-            "higher-order constructs are not supported"
+            "a higher-order construct lists constructs alone"
         )
     more = f"; nor are {listing([name for _, name in unknown[1:]])}" if unknown[1:] else ""
     return (
@@ -265,16 +212,24 @@ def _unknown_indicator(
     )
 
 
-def _take(frame: Any, columns: Columns, constructs: Sequence[str]) -> Floats:
+def _take(frame: Any, columns: Columns, constructs: Sequence[str], recode: Recode | None) -> Floats:
     given = frame.columns.tolist() if hasattr(frame.columns, "tolist") else list(frame.columns)
     order = _positions(columns, given, constructs)
+    if recode:
+        pairs = [(block, name) for block, names in columns.items() for name in names]
+        taken = {}
+        for key, j in zip(pairs, order.tolist(), strict=True):
+            column = frame.iloc[:, j] if hasattr(frame, "iloc") else frame[:, j]
+            numbers = recode(*key, column)
+            taken[key] = as_numbers(column, repr(key[1])) if numbers is None else numbers
+        return np.column_stack(list(taken.values())).astype(np.float64, copy=False)
     if len(order) < len(given):
         frame = frame.take(order, axis=1) if hasattr(frame, "iloc") else frame[:, order.tolist()]
         order = np.arange(len(order))
     return as_matrix(frame, "data")[:, order].astype(np.float64, copy=False)
 
 
-def _from_arrays(blocks: Blocks, data: Mapping[Any, Any]) -> Indicators:
+def _from_arrays(blocks: Blocks, data: Mapping[Any, Any], recode: Recode | None) -> Indicators:
     parts: dict[str, Any] = {}
     columns: Columns = {}
     labels = None
@@ -288,8 +243,11 @@ def _from_arrays(blocks: Blocks, data: Mapping[Any, Any]) -> Indicators:
             columns[block] = names or tuple(part.columns)
             if len(set(columns[block])) < len(columns[block]):
                 raise ValueError(f"{title} has several columns of the same name")
-            parts[block] = _take(part, {block: columns[block]}, ())
+            parts[block] = _take(part, {block: columns[block]}, (), recode)
             continue
+        if recode and np.ndim(part) == 1:
+            numbers = recode(block, names[0] if names else block, part)
+            part = part if numbers is None else numbers
         array = as_numbers(part, title)
         parts[block] = as_matrix(array[:, None] if array.ndim == 1 else array, title)
         width = parts[block].shape[1]

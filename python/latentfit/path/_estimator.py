@@ -2,32 +2,40 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import numbers
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-import numpy as np
 import pandas as pd
 
-from .._arrays import Floats, as_count
+from .._arrays import as_count
 from .._estimator import FitWarning
 from .._files import PathLike
 from .._labels import listing
 from .._progress import Progress
 from ..reports import Report, Reportable, save_tables
-from . import _data, _report
+from . import _constraints, _data, _report
 from ._dot import to_dot
 from ._engine import engine
 from ._measures import Measures
-from ._results import Results
-from ._task import Task, as_choice, collinear_indicators, describe
+from ._notes import notes
+from ._options import as_choice
+from ._scoring import Scoring
+from ._source import Source
+from ._stages import Stage, stages_of
+from ._task import Task, collinear_indicators, describe
 from .bootstrap import Bootstrap
+from .groups import Groups
 from .model import Model
+from .moderation import simple_slopes
 from .plots import Plots
-from .prediction import ANTECEDENTS, Prediction
+from .prediction import Prediction
+from .rebus import Classes
 
 MOST_INDICATORS = 3000
 MOST_ITERATIONS = 10**7
@@ -35,7 +43,7 @@ MOST_ITERATIONS = 10**7
 _Self = TypeVar("_Self", bound="PathEstimator")
 
 
-class PathEstimator(Results, Reportable):
+class PathEstimator(Scoring, Reportable):
     """Fitting, scoring, resampling and reporting.
 
     Attributes
@@ -50,6 +58,12 @@ class PathEstimator(Results, Reportable):
         The latest bootstrap, which the summary and the diagram then show.
     prediction_ : Prediction or None
         The latest cross-validation, likewise.
+    groups_ : Groups or None
+        The latest result of `by_group` or `rebus`, likewise.
+    model_ : Model
+        The model of the last stage: a block for each interaction and higher-order construct.
+    admissible_ : bool
+        False if consistent PLS gave a solution that no population could have.
     notes_ : list of str
         What the fit warned of.
     """
@@ -62,6 +76,10 @@ class PathEstimator(Results, Reportable):
     missing_code: float | Sequence[float] | None
     tol: float
     max_iter: int
+    bootstrap_: Bootstrap | None
+    prediction_: Prediction | None
+    groups_: Groups | None
+    _earlier: Any  # the estimator of the stage before, or None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the constructor's arguments."""
@@ -93,82 +111,32 @@ class PathEstimator(Results, Reportable):
         model = Model(self.model) if isinstance(self.model, str) else self.model
         if not isinstance(model, Model):
             raise ValueError(f"model must be a Model or model text, got {type(model).__name__}")
-        treatment, code = self._missing_options()
-        indicators = _data.gather(model.blocks, data, model.constructs)
-        missing = (
-            _data.MissingValues()
-            if indicators.n
-            else _data.treat_missing(indicators, code, treatment)
-        )
-        if not indicators.n and len(indicators.values) < 3:
-            raise ValueError(
-                f"a path model needs 3 usable rows or more, got {len(indicators.values)}"
-            )
-        columns, kept = indicators.columns, _data.varying(indicators, code)
-        if kept is not None:
-            indicators = indicators.select(kept)
-
-        task = self._new_task(model, indicators, treatment == "pairwise" and missing.cells > 0)
-        self._configure(task, model, indicators)
-        found = engine.fit(task, Progress)
+        source = Source(model, data, self.missing, self.missing_code)
+        *first_stages, last = stages_of(model, source.rows.columns)
+        earlier = None
+        for stage in first_stages:
+            earlier = type(self)(**self.get_params())._plan(model, source, stage, earlier)
+        self._plan(model, source, last, earlier)
+        found = engine.fit(self._task, Progress)
         if "values" not in found:
-            raise ValueError(self._explain(found, indicators))
-        self._data, self._columns, self._kept, self._code = indicators, columns, kept, code
-        self._task, self._found = task, found
-        self._measures = Measures(task, indicators, found["starts"])
-        self.model_, self.missing_ = model, missing
-        self.n_samples_ = indicators.n or len(indicators.values)
-        self.n_iter_ = sum(len(changes) for _, changes in found["courses"])
-        self.converged_ = found["outcome"][0] == "ok"
-        self.bootstrap_: Bootstrap | None = None
-        self.prediction_: Prediction | None = None
-        self.notes_ = self._notes(data)
+            raise ValueError(self._explain(found))
+        self._adopt(found)
         for note in self.notes_:
             warnings.warn(note, FitWarning, stacklevel=2)
         return self
 
     @property
+    def first_stage_(self: _Self) -> _Self | None:
+        """The fit that made the lower-order scores, or else the one without the interactions."""
+        first: _Self | None = self._earlier
+        while first is not None and first._earlier is not None:
+            first = first._earlier
+        return first
+
+    @property
     def criterion_(self) -> float | None:
         """The value of what the iteration optimises, or None if it optimises nothing known."""
         return float(self._found["courses"][0][0][-1]) if self._objective() else None
-
-    @property
-    def scores_(self) -> pd.DataFrame:
-        """The scores of the fitted rows."""
-        self._require_rows("scores_")
-        return self._scores(self._data)
-
-    def transform(self, data: Any) -> pd.DataFrame:
-        """Return the scores of new rows, with the fitted means, scales and weights.
-
-        A missing value counts as its column's fitted mean, or gives its construct a NaN score if
-        the treatment is listwise.
-        """
-        return self._scores(self._new_rows(data, self.model_.constructs, "transform"))
-
-    def predict(self, data: Any, antecedents: str = "direct") -> pd.DataFrame:
-        """Predict the indicators of the endogenous constructs, in their own units.
-
-        Each construct is predicted from its "direct" predecessors, or from the "earliest", the
-        exogenous ones. Only the columns of those are needed.
-        """
-        direct = as_choice(antecedents, "antecedents", ANTECEDENTS) == "direct"
-        effects = self.path_coefficients_ if direct else self.total_effects_
-        endogenous = self.model_.endogenous
-        terms = [
-            (s, to, b)
-            for (s, to), b in zip(effects.index, effects, strict=True)
-            if direct or s not in endogenous
-        ]
-        needed = [name for name in self.model_.constructs if any(name == s for s, _, _ in terms)]
-        scores = self._scores(self._new_rows(data, needed, "predict"), ddof=0)
-        means, deviations = self._found["moments"]
-        slopes, parts = self._values("loadings") * deviations, []
-        for name in endogenous:
-            score = sum(b * scores[s].to_numpy() for s, to, b in terms if to == name)
-            own = self._slices()[name]
-            parts.append(means[own] + np.outer(score, slopes[own]))
-        return pd.DataFrame(np.hstack(parts), scores.index, self.loadings_.loc[endogenous].index)
 
     def bootstrap(
         self,
@@ -178,6 +146,7 @@ class PathEstimator(Results, Reportable):
         level: float = 0.95,
         measures: Sequence[str] | None = None,
         indices: Any = None,
+        inadmissible: str = "drop",
     ) -> Bootstrap:
         """Refit on resampled rows, for the standard error and intervals of every measure.
 
@@ -191,22 +160,52 @@ class PathEstimator(Results, Reportable):
             Keep only these, to save memory. `measures_` lists them.
         indices : array of shape (resamples, rows), optional
             Your own resamples, as positions among the fitted rows.
+        inadmissible : {"drop", "keep"}
+            What to do with inadmissible resamples of consistent PLS. They are counted either way.
         """
-        self._require_rows("the bootstrap", converged=True)
-        self.bootstrap_ = Bootstrap(self, n_resamples, seed, level, measures, indices)
+        self._require_whole("the bootstrap")
+        self.bootstrap_ = Bootstrap(self, n_resamples, seed, level, measures, indices, inadmissible)
+        self.bootstrap_._warn()
         return self.bootstrap_
 
     def cross_validate(
-        self, cv: Any = 10, seed: int = 0, *, antecedents: str = "direct"
+        self, cv: Any = None, seed: int = 0, *, groups: Any = None, antecedents: str = "direct"
     ) -> Prediction:
         """Predict each row's endogenous indicators from a model that was fitted without it.
 
-        `cv` is a number of random folds, "loo", a fold label for each row, or a splitter.
-        `antecedents` is as for `predict`.
+        `cv` is a number of random folds, "loo", a fold label for each row, or a splitter. The
+        default is 10 folds, if there are rows for them. Rows with the same label in `groups` leave
+        together, and so by default do identical rows. `antecedents` is as for `predict`.
         """
         self._require_rows("cross-validation", converged=True)
-        self.prediction_ = Prediction(self, cv, seed, antecedents)
+        self.prediction_ = Prediction(self, cv, seed, antecedents, groups)
         return self.prediction_
+
+    def by_group(self, labels: Any, *, equal: Any = ()) -> Groups:
+        """Fit the model in each group of rows, for tests of their differences.
+
+        `labels` has each row's group, such as ``survey["country"]``. `equal` lists the paths that
+        are the same in every group, as (from, to) pairs, or is "paths" for all of them.
+        """
+        self._require_whole("a fit by group")
+        self.groups_ = Groups(self, labels, equal)
+        return self.groups_
+
+    def rebus(self, n_classes: int = 2, *, stop: float = 0.005, max_iter: int = 100) -> Classes:
+        """Find classes of rows that follow the model with different coefficients, by REBUS.
+
+        It stops when a smaller share of the rows than `stop` changes class.
+        """
+        self._require_whole("REBUS")
+        self.groups_ = classes = Classes(self, n_classes, stop, max_iter)
+        return classes
+
+    def simple_slopes(self, at: Sequence[float] = (-1, 0, 1)) -> pd.DataFrame:
+        """Return the slope of A in each interaction A:B, with B `at` these standard deviations.
+
+        After a bootstrap, the table has their standard errors and percentile intervals.
+        """
+        return simple_slopes(self, at)
 
     def report(self) -> Report:
         """Return the findings, tables and figures that every kind of output shows."""
@@ -244,16 +243,50 @@ class PathEstimator(Results, Reportable):
         """Return the tables that only this estimator has."""
         return {}
 
-    def _missing_options(self) -> tuple[str | None, Any]:
-        if isinstance(self.missing, numbers.Real):
+    def _plan(self: _Self, spec: Model, source: Source, stage: Stage, earlier: Any) -> _Self:
+        """Make the task of one stage. Its rows are the source's until the engine has made them."""
+        self._spec, self._source, self._stage, self._earlier = spec, source, stage, earlier
+        self._members = None
+        data = replace(source.rows, columns=stage.names, earlier=earlier and earlier._data)
+        self._columns = {
+            name: source.columns.get(name, names) for name, names in stage.names.items()
+        }
+        task = self._new_task(stage.model, data, source.pairwise)
+        task.constraints = _constraints.for_engine(stage.model)
+        if earlier is None:
+            task.categories = source.categories.for_engine(data)
+        else:
+            task.earlier, task.columns = earlier._task, stage.columns
+        self._data, self._task = data, task
+        self._configure(task, stage.model, data)
+        if not task.standardize and (task.earlier or task.categories):
             raise ValueError(
-                "missing is the treatment, such as 'listwise'; pass "
-                f"missing_code={self.missing} too"
+                "standardize=False has no meaning with categorical indicators, higher-order "
+                "constructs or interactions: their values have no units of their own"
             )
-        treatment = self.missing and as_choice(self.missing, "missing", _data.TREATMENTS)
-        if self.missing_code is not None and np.asarray(self.missing_code).dtype.kind not in "iuf":
-            raise ValueError(f"missing_code must be a number or several, got {self.missing_code!r}")
-        return treatment or None, self.missing_code
+        return self
+
+    def _adopt(self, found: dict[str, Any], members: Any = None) -> None:
+        """Take the engine's result, which is for the rows that `members` marks, or for all."""
+        if self._earlier is not None:
+            self._earlier = copy.copy(self._earlier)
+            self._earlier._adopt(found["earlier"], members)
+        given = self._source.rows
+        data = replace(self._data, values=found.pop("rows", given.values), labels=given.labels)
+        if members is not None:
+            data.values, data.labels = data.values[members], data.row_index()[members]
+            data.used = None
+        self._data, self._found, self._members = data, found, members
+        self._measures = Measures(
+            self._task, data, found["starts"], self._source.categories.keys, self._stage.repeats
+        )
+        self.model_, self.missing_ = self._stage.model, self._source.missing
+        self.n_samples_ = data.n or len(data.values)
+        self.n_iter_ = sum(len(changes) for _, changes in found["courses"])
+        self.converged_ = found["outcome"][0] == "ok"
+        self.admissible_ = found["inadmissible"][0] == "ok"
+        self.bootstrap_ = self.prediction_ = self.groups_ = None
+        self.notes_ = notes(self)
 
     def _new_task(self, model: Model, data: _data.Indicators, pairwise: bool) -> Task:
         if not (isinstance(self.tol, numbers.Real) and 0 <= self.tol < 1):
@@ -279,92 +312,27 @@ class PathEstimator(Results, Reportable):
                 "rows, fewer than the widest block has columns, and no pairwise treatment."
             )
 
-    def _require_rows(self, what: str, converged: bool = False) -> None:
-        if self._data.n:
-            raise ValueError(f"{what} needs rows, but this model was fitted to a matrix")
-        if converged and not self.converged_:
-            raise ValueError(f"{what} needs a fit that converged. {self.notes_[0]}")
+    def _require_whole(self, what: str) -> None:
+        self._require_rows(what, converged=True)
+        if self._members is not None:
+            raise ValueError(
+                f"{what} is not available for one group alone. The groups have a bootstrap() of "
+                "their own, which gives each fit its intervals."
+            )
 
-    def _explain(self, found: dict[str, Any], data: _data.Indicators) -> str:
-        status, where = found["outcome"]
-        message = describe(found["outcome"], data)
+    def _explain(self, found: dict[str, Any]) -> str:
+        status, where, depth, _ = found["outcome"]
+        message = describe(found["outcome"], self._data)
         if status == "collinear_block":
-            names = collinear_indicators(data, found["correlations"], where)
+            stage, data = found, self._data
+            for _ in range(depth):
+                stage, data = stage["earlier"], data.earlier or data
+            names = collinear_indicators(data, stage["correlations"], where)
             return f"{message}: {listing(names, 10)}. {self._collinear_remedy}"
         if status == "exhausted_block":
             return f"{message}; its rank is below n_components"
+        if found["inadmissible"][0] != "ok":
+            message = describe(found["inadmissible"], self._data)
+        if status == "unreliable_block" or found["inadmissible"][0] != "ok":
+            return f"consistent PLS has no admissible solution: {message}. Use consistent=False."
         return message
-
-    def _notes(self, given: Any) -> list[str]:
-        """Return what is doubtful about the fit."""
-        task, notes = self._task, []
-        if not self.converged_:
-            remedy = "Use procedure='wold'" if task.procedure != "wold" else "Raise max_iter"
-            change = max(changes[-1] for _, changes in self._found["courses"])
-            notes.append(
-                f"{self.title} did not converge in {task.max_iter} iterations: a weight still "
-                f"changes by {change:.2g}, and the results are those of the last. {remedy}."
-            )
-        if self._kept is not None:
-            names = [name for names in self._columns.values() for name in names]
-            constant = [name for name, kept in zip(names, self._kept, strict=True) if not kept]
-            verb = "is" if len(constant) == 1 else "are"
-            notes.append(f"{listing(constant)} {verb} constant, and left out with a weight of 0.")
-        if task.n or task.pairwise:
-            smallest = np.linalg.eigvalsh(self._found["correlations"])[0]
-            if smallest < -1e-8:
-                notes.append(
-                    f"The correlations have a negative eigenvalue ({smallest:.2g}), so no complete "
-                    "data could have given them, and R2 may exceed 1."
-                )
-        elif (
-            isinstance(given, pd.DataFrame)
-            and given.index.equals(given.columns)
-            and given.equals(given.T)
-        ):
-            notes.append(
-                "The data is symmetric, but was read as rows. If it is a covariance or correlation "
-                "matrix, pass Covariance(matrix, n)."
-            )
-        return notes
-
-    def _slices(self) -> dict[str, slice]:
-        ends = np.cumsum(self._task.sizes).tolist()
-        return dict(zip(self._columns, map(slice, [0, *ends], ends), strict=False))
-
-    def _new_rows(self, data: Any, blocks: Sequence[str], what: str) -> _data.Indicators:
-        self._require_rows(what)
-        if isinstance(data, pd.Series) or (
-            isinstance(data, Mapping) and all(np.ndim(value) == 0 for value in data.values())
-        ):
-            data = pd.DataFrame([data])
-        rows = _data.gather(
-            {name: self._columns[name] for name in blocks}, data, list(self._columns)
-        )
-        if rows.n:
-            raise ValueError(f"{what} needs rows, not a matrix")
-        if self._kept is not None:
-            varying = set(self._data.pairs())
-            rows = rows.select([key in varying for key in rows.pairs()])
-        _data.mark_missing(rows, self._code, self.missing_.treatment)
-        return rows
-
-    def _combine(self, rows: _data.Indicators, weights: Floats) -> dict[str, Floats]:
-        """Return each block's centred values times its part of `weights`, a row per indicator."""
-        slices, scores, first = self._slices(), {}, 0
-        for block, names in rows.columns.items():
-            centred = (
-                rows.values[:, first : first + len(names)]
-                - self._found["moments"][0, slices[block]]
-            )
-            if self.missing_.treatment != "listwise":
-                centred[np.isnan(centred)] = 0
-            scores[block] = centred @ weights[slices[block]]
-            first += len(names)
-        return scores
-
-    def _scores(self, rows: _data.Indicators, ddof: int = 1) -> pd.DataFrame:
-        weights, n = self._values("weights"), self.n_samples_
-        if self._task.standardize:
-            weights = weights / self._found["moments"][1] * np.sqrt((n - ddof) / n)
-        return pd.DataFrame(self._combine(rows, weights), rows.row_index())

@@ -44,7 +44,7 @@ def graph_of(fit: PathEstimator, indicators: bool, digits: int = 3) -> Graph:
     def text(value: float) -> str:
         return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "\u2212")
 
-    model, nodes = fit.model_, []
+    model, spec, nodes = fit.model_, fit._spec, []
     r2 = fit.r2_.to_dict() if model.paths else {}
     for name, own in fit._slices().items():
         formative, names = name in model.formative, fit._data.columns[name]
@@ -53,7 +53,10 @@ def graph_of(fit: PathEstimator, indicators: bool, digits: int = 3) -> Graph:
         if len(names) <= _MOST_BOXES:
             boxes = [(str(n), text(value)) for n, value in zip(names, values, strict=True)]
         caption = f"R\u00b2 = {text(r2[name])}" if name in r2 else ""
-        nodes.append(Node(name, caption, formative, boxes if indicators else []))
+        # Products and repeated indicators would only show again what is drawn elsewhere.
+        copied = name in spec.terms or (fit._stage.repeats and name in spec.lower_order)
+        title = " \u00d7 ".join(spec.terms.get(name, [name]))
+        nodes.append(Node(title, caption, formative, boxes if indicators and not copied else []))
 
     measure = "path_coefficients" if model.paths else "construct_correlations"
     values = fit._values(measure)
@@ -68,7 +71,9 @@ def graph_of(fit: PathEstimator, indicators: bool, digits: int = 3) -> Graph:
         Edge(
             a,
             b,
-            text(value) + "*" * sum(chance < level for level in _STARS),
+            text(value)
+            + "*" * sum(chance < level for level in _STARS)
+            + " fixed" * ((model.constructs[a], model.constructs[b]) in model.fixed),
             bool(model.paths),
             bool(chance >= _STARS[0]),
         )
@@ -81,6 +86,8 @@ def graph_of(fit: PathEstimator, indicators: bool, digits: int = 3) -> Graph:
         legend += " Arrows to indicators show loadings" + (
             ", and arrows from them weights." if model.formative else "."
         )
-    if tested:
+    if indicators and not fit._stage.repeats and spec.lower_order.keys() & model.blocks.keys():
+        legend += " The boxes of a higher-order construct are scores from the first stage."
+    if tested and not fit._source.chose_the_model:
         legend += " * p < 0.05, ** p < 0.01, *** p < 0.001; dashed if not significant."
     return Graph(nodes, edges, legend)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..reports import Figure, Report, Section, Table, counted
+from ._constraints import in_words
 from ._diagram import Diagram, can_draw
-from ._findings import findings
+from ._findings import LONGEST_SCALE, findings, is_survey
 from ._graph import graph_of
+from .moderation import moderated_paths
 from .plots import MOST_ROWS
 
 if TYPE_CHECKING:
@@ -51,6 +53,10 @@ _FIT_NAMES = {
     "fit_structural": "FIT of the structural model",
 }
 _MOST_SHOWN = 120
+_BY_INDICATOR = (
+    *("indicators", "cross_loadings", "component_weights"),
+    *("bootstrap_weights", "bootstrap_loadings"),
+)
 
 # Each section's title, whether the summary leaves it out, and its tables' names, titles and notes.
 _SECTIONS = [
@@ -59,6 +65,8 @@ _SECTIONS = [
         False,
         [
             ("paths", "Path coefficients", ""),
+            ("constraints", "Constraints", "f2 is not given where a constraint binds."),
+            ("simple_slopes", "Simple slopes", "The moderator is in standard deviations."),
             ("r2", "Explained variance", ""),
             ("effects", "Effects", ""),
         ],
@@ -70,13 +78,15 @@ _SECTIONS = [
             ("components", "Each component", ""),
             ("component_ave", "Share of each block's variance, by component", ""),
             ("tau", "Tau, by component", ""),
+            ("sparsity_choice", "Choice of the sparsity", ""),
+            ("selection", "Selected indicators", "Of the first component."),
         ],
     ),
     (
         "Measurement model",
         False,
         [
-            ("indicators", "Indicators", "Weights give scores of unit variance."),
+            ("indicators", "Indicators", ""),
             ("reliability", "Reliability", "These assume a reflective block."),
             (
                 "inner_regressions",
@@ -90,6 +100,20 @@ _SECTIONS = [
                 "The scores' correlations, with the root of AVE on the diagonal.",
             ),
         ],
+    ),
+    (
+        "First stage",
+        False,
+        [
+            ("first_stage_indicators", "Indicators of the lower-order constructs", ""),
+            ("first_stage_reliability", "Their reliability", "These assume a reflective block."),
+            ("first_stage_htmt", "Heterotrait-monotrait ratios", ""),
+        ],
+    ),
+    (
+        "Optimal scaling",
+        False,
+        [("quantifications", "Quantifications", "Each indicator has mean 0 and variance 1.")],
     ),
     (
         "Fit and prediction",
@@ -116,7 +140,7 @@ _SECTIONS = [
             (
                 "bootstrap_htmt",
                 "Heterotrait-monotrait ratios",
-                "Compare the upper limit with 0.9; t and p test against 0.",
+                "Compare the upper limit with 0.9.",
             ),
             ("bootstrap_r2", "R2", ""),
             ("bootstrap_failures", "Resamples that failed", ""),
@@ -143,6 +167,8 @@ def tables(fit: PathEstimator) -> dict[str, pd.DataFrame]:
         if fit.bootstrap_ and _sheet(name) not in found:
             found[_sheet(name)] = fit.bootstrap_.table(name)
     found["construct_correlations"], found["trace"] = fit.construct_correlations_, fit.trace_
+    if fit.groups_ is not None:
+        found |= fit.groups_.tables()
     if not fit._data.n:
         found["scores"] = fit.scores_
     return found
@@ -157,20 +183,87 @@ def report(fit: PathEstimator) -> Report:
         sizes = found["paths"][["f2", "vif"]]
         found["paths"] = found["paths"].drop(columns=["f2", "vif"])
         found["effects"] = found["effects"].join(sizes)
+    _trim(fit, found)
     sections = [Section("Path diagram", _diagram(fit))]
     for title, detail, entries in _SECTIONS:
         items: list[Any] = [
-            _table(heading, found[name], note or _interval_note(fit, found[name]))
+            _table(heading, found[name], note or _note(fit, found[name]))
             for name, heading, note in entries
             if name in found
         ]
         sections.append(Section(title, items + _figures(fit, title), detail))
+        if title == "Fit and prediction" and fit.groups_ is not None:
+            sections += fit.groups_._sections()
     shape = (
-        f"{len(model.blocks)} constructs, {sum(fit._task.sizes)} indicators, "
+        f"{len(fit._spec.blocks)} constructs, {len(fit._source.rows.pairs())} indicators, "
         f"{counted(len(model.paths), 'path')}"
     )
     rows = f"a matrix of {fit.n_samples_} observations" if fit._data.n else f"{fit.n_samples_} rows"
-    return Report(f"{fit.title} path model", f"{shape}; {rows}", findings(fit), sections)
+    title = f"{'Consistent ' * fit._task.consistent}{fit.title} path model"
+    return Report(title, f"{shape}; {rows}", findings(fit), sections)
+
+
+def _trim(fit: PathEstimator, found: dict[str, pd.DataFrame]) -> None:
+    """Leave out of a report what suits only surveys, and the rows of blocks that are plotted."""
+    if not is_survey(fit):
+        for name in (
+            "reliability",
+            "htmt",
+            "bootstrap_htmt",
+            "fornell_larcker",
+            "unidimensionality",
+        ):
+            found.pop(name, None)
+    long = [name for name, names in fit._data.columns.items() if len(names) > LONGEST_SCALE]
+    for name in _BY_INDICATOR:
+        if name in found and long:
+            found[name] = found[name][~found[name].index.isin(long, level="construct")]
+            if found[name].empty:
+                del found[name]
+    for name in ("bootstrap_htmt", "bootstrap_r2"):
+        if name in found:
+            found[name] = found[name].drop(columns=["t", "p"])
+
+
+def _extension_tables(fit: PathEstimator) -> dict[str, pd.DataFrame]:
+    found, first = {}, fit.first_stage_
+    if words := in_words(fit.model_):
+        found["constraints"] = pd.Series(words).rename_axis(["from", "to"]).to_frame("constraint")
+    if moderated_paths(fit):
+        found["simple_slopes"] = fit.simple_slopes()
+    if "quantifications" in fit.measures_:
+        found["quantifications"] = fit.quantifications_.to_frame("value")
+    if first is not None and fit._spec.lower_order and not fit._stage.repeats:
+        earlier = _shown_tables(first)
+        parts = [name for name in first.model_.blocks if name not in fit.model_.blocks]
+        for name in ("indicators", "reliability"):
+            rows = earlier[name].index.get_level_values("construct").isin(parts)
+            found[f"first_stage_{name}"] = earlier[name][rows]
+        if "htmt" in earlier:
+            found["first_stage_htmt"] = earlier["htmt"]
+    return found
+
+
+def _extension_settings(fit: PathEstimator) -> dict[str, str]:
+    spec, settings = fit._spec, {}
+    if spec.lower_order:
+        approach = {"two_stage": "disjoint two-stage", "repeated": "repeated indicators"}
+        settings["Higher order"] = approach[spec.higher_order]
+    if spec.terms:
+        approach = {"two_stage": "two-stage", "product_indicator": "product indicators"}
+        settings["Interactions"] = approach[spec.interaction]
+    for scale, names in [("Ordinal", spec.ordinal), ("Nominal", spec.nominal)]:
+        if names:
+            settings[scale] = ", ".join(map(str, names))
+    if fit._task.method != "plspm" and not all(isinstance(m, str) for m in spec.modes.values()):
+        settings["PLS modes"] = "not used by this estimator"
+    if fit.groups_ is not None and (test := fit.groups_.permutation_test_):
+        settings["Permutations"] = (
+            f"{test.n_permutations} (seed {test.seed}), {test.n_failed} failed"
+        )
+    if fit.groups_ is not None and (boot := fit.groups_.bootstrap_):
+        settings["Bootstrap by group"] = f"{boot.n_resamples} resamples (seed {boot.seed})"
+    return settings
 
 
 def _sheet(measure: str) -> str:
@@ -206,7 +299,7 @@ def _shown_tables(fit: PathEstimator) -> dict[str, pd.DataFrame]:
     indices = ["fit_indices"] * (fit._task.method == "gsca") + ["gof", "srmr"]
     if parts := [fit.measure(name) for name in indices if name in has]:
         found["fit"] = pd.concat(parts).dropna().rename(_FIT_NAMES).to_frame("value")
-    found |= fit._own_tables()
+    found |= fit._own_tables() | _extension_tables(fit)
     if fit.prediction_ is not None:
         found["prediction"] = fit.prediction_.table
     if fit.missing_.cells:
@@ -227,14 +320,18 @@ def _shown_tables(fit: PathEstimator) -> dict[str, pd.DataFrame]:
 def _settings(fit: PathEstimator) -> dict[str, str]:
     task, bootstrap, prediction = fit._task, fit.bootstrap_, fit.prediction_
     outcome = "converged" if fit.converged_ else "did not converge"
-    settings = fit._settings() | {
-        "Indicators": "standardised" if task.standardize else "centred, in their own units",
-        "Missing values": str(fit.missing_),
-        "Iterations": f"{fit.n_iter_}; {outcome} to {task.tol:g}",
-        "Criterion": f"{fit.criterion_:.6g}: {fit._objective()}"
-        if fit._objective()
-        else "none is known for these modes and this scheme",
-    }
+    settings = (
+        fit._settings()
+        | _extension_settings(fit)
+        | {
+            "Indicators": "standardised" if task.standardize else "centred, in their own units",
+            "Missing values": str(fit.missing_),
+            "Iterations": f"{fit.n_iter_}; {outcome} to {task.tol:g}",
+            "Criterion": f"{fit.criterion_:.6g}: {fit._objective()}"
+            if fit._objective()
+            else "none is known for these modes and this scheme",
+        }
+    )
     if bootstrap is not None:
         source = "given" if bootstrap.seed is None else f"seed {bootstrap.seed}"
         settings["Bootstrap"] = (
@@ -255,7 +352,10 @@ def _table(title: str, frame: pd.DataFrame, note: str) -> Table:
     return Table(title, frame, note, headers, p_columns, _MOST_SHOWN, max_columns=30, digits=3)
 
 
-def _interval_note(fit: PathEstimator, frame: pd.DataFrame) -> str:
+def _note(fit: PathEstimator, frame: pd.DataFrame) -> str:
+    if "weight" in frame and "loading" in frame:
+        pairwise = "Under pairwise treatment, scores_ fill gaps with means and vary less."
+        return f"Weights give scores of unit variance. {pairwise * fit._task.pairwise}".strip()
     if fit.bootstrap_ is None or "bca_lower" not in frame:
         return ""
     return f"{100 * fit.bootstrap_.level:g}% percentile and BCa intervals."
@@ -270,10 +370,21 @@ def _diagram(fit: PathEstimator) -> list[Figure]:
 
 def _figures(fit: PathEstimator, section: str) -> list[Figure]:
     paths = len(fit.model_.paths)
-    if section == "Structural model" and fit.bootstrap_ is not None and 0 < paths <= MOST_ROWS:
-        draw = partial(fit.plot.estimates, "path_coefficients")
-        return [Figure("Paths with their percentile intervals", draw, size=(8, 0.8 + 0.22 * paths))]
+    if section == "Structural model":
+        figures = [
+            Figure(f"Simple slopes of {term}", partial(fit.plot.slopes, term, to))
+            for term, to in moderated_paths(fit)
+        ]
+        if fit.bootstrap_ is not None and 0 < paths <= MOST_ROWS:
+            draw, size = partial(fit.plot.estimates, "path_coefficients"), (8, 0.8 + 0.22 * paths)
+            figures.insert(0, Figure("Paths with their percentile intervals", draw, size=size))
+        return figures
+    if section == "Optimal scaling":
+        blocks = dict.fromkeys(key[0] for key in fit._source.categories.keys)
+        return [
+            Figure(f"Levels in {name}", partial(fit.plot.quantifications, name)) for name in blocks
+        ]
     if section == "Measurement model":
-        wide = [name for name, names in fit._data.columns.items() if len(names) > 30]
+        wide = [name for name, names in fit._data.columns.items() if len(names) > LONGEST_SCALE]
         return [Figure(f"Weights of {name}", partial(fit.plot.block, name)) for name in wide]
     return [Figure("Convergence", fit.plot.convergence)] if section == "Estimation" else []

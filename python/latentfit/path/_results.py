@@ -54,10 +54,17 @@ class Results:
     alpha_ = _Measure("Cronbach's alpha, in its standardised form.")
     rho_a_ = _Measure("Dijkstra and Henseler's reliability. NaN for a formative block.")
     rho_c_ = _Measure("Composite reliability.")
+    quantifications_ = _Measure("The standardised value of each level of a categorical indicator.")
     srmr_ = _Measure("Standardised root mean square residual, under each implied matrix.")
 
     def __getattr__(self, name: str) -> Any:
-        fitted_only = name.endswith("_") or name in ("_measures", "_found", "_data", "_task")
+        fitted_only = name.endswith("_") or name in (
+            "_measures",
+            "_found",
+            "_data",
+            "_task",
+            "_source",
+        )
         if fitted_only and not name.startswith("__") and "_found" not in vars(self):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
         return object.__getattribute__(self, name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 _TOKEN = re.compile(
     r"""\s*(?:(?P<comment>[#!].*)
     |`(?P<quoted>[^`]+)`
-    |(?P<operator>=\s*~|<\s*~|~\s*~|~\*~|~=|~>|:=|==|<->|->|<-|[~+;*:=<>|,()'"`])
+    |(?P<operator>=\s*~|<\s*~|~\s*~|~\*~|~=|~>|:=|==|>=|<=|<->|->|<-|[~+;*:=<>|,()'"`])
     |(?P<name>(?:(?!->)[^~+;*:=<>|,()'"`\#!])+))""",
     re.VERBOSE,
 )
@@ -20,10 +21,9 @@ _USAGE = "use =~ for a reflective block, <~ for a formative one and ~ for a regr
 _UNSUPPORTED = {
     "~~": "covariances (~~) are not parameters of a component model; delete the line",
     ":=": "defined parameters (:=) are not needed, since every indirect effect is reported",
-    "*": "fixed values and labels (such as 1*x or a*x) and products are not supported; "
-    "give the name alone",
-    ":": "interactions and ranges (a:b) are not supported; list each name, joined by +",
-    "==": "constraints (==) are not supported",
+    "*": "fixed values and labels (such as 0.5*A or b*A) belong to paths; give the name alone",
+    ":": "an interaction (A:B) belongs on the right of ~, and there are no ranges; list each name",
+    "==": "a constraint compares a path's label with another label or with a number",
     ",": "join names with +, not with commas",
     "->": "write the outcome first: 'Loyalty ~ Image' is a path from Image to Loyalty",
     "(": "put a name that holds brackets between backticks; modes go in the `modes` argument",
@@ -32,6 +32,9 @@ _UNSUPPORTED = {
 }
 _UNSUPPORTED['"'] = _UNSUPPORTED["'"]
 
+_COMPARISONS = ("==", ">", "<", ">=", "<=")
+
+Path = tuple[str, str]
 _Token = tuple[str, str]  # ("name" or "operator", text)
 
 
@@ -39,7 +42,12 @@ _Token = tuple[str, str]  # ("name" or "operator", text)
 class Parsed:
     blocks: dict[str, list[str]] = field(default_factory=dict)
     formative: list[str] = field(default_factory=list)
-    paths: list[tuple[str, str]] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    terms: set[str] = field(default_factory=set)
+    scales: dict[str, list[str]] = field(default_factory=lambda: {"ordinal": [], "nominal": []})
+    fixed: list[tuple[Path, float]] = field(default_factory=list)
+    labels: dict[str, list[Path]] = field(default_factory=dict)
+    comparisons: list[tuple[str, str, str]] = field(default_factory=list)  # such as b > 0
 
 
 def parse(text: str) -> Parsed:
@@ -88,6 +96,17 @@ def _statements(text: str) -> list[tuple[int, str, list[_Token]]]:
 
 def _add(model: Parsed, tokens: list[_Token]) -> None:
     operators = [text for kind, text in tokens if kind == "operator" and text != "+"]
+    texts = [text for _, text in tokens]
+    if operators == [":"] and texts[0].lower() in model.scales and texts[1] == ":":
+        model.scales[texts[0].lower()] += _names(tokens[2:])
+        return
+    if len(tokens) == 3 and operators == texts[1:2] and texts[1] in _COMPARISONS:
+        if texts[1] != "==" and number_in(texts[2]) != 0:
+            raise ValueError("an inequality gives a path its sign, as in b > 0 or b < 0")
+        model.comparisons.append((texts[0], texts[1], texts[2]))
+        return
+    if operators[:1] == ["~"]:
+        operators = [operator for operator in operators if operator not in ("*", ":")]
     strange = [operator for operator in operators if operator not in _RELATIONS]
     for operator, reason in _UNSUPPORTED.items():
         if operator in strange:
@@ -99,12 +118,17 @@ def _add(model: Parsed, tokens: list[_Token]) -> None:
         raise ValueError("it runs into another statement; look for a stray + or a missing name")
     operator = operators[0]
     middle = tokens.index(("operator", operator))
-    left, right = _names(tokens[:middle]), _names(tokens[middle + 1 :])
+    left = _names(tokens[:middle])
     if operator == "~":
-        if "1" in right or "0" in right:
-            raise ValueError("scores are centred, so there are no intercepts; delete the term")
-        model.paths += [(cause, effect) for effect in left for cause in right]
+        term: list[_Token] = []
+        for token in [*tokens[middle + 1 :], ("operator", "+")]:
+            if token == ("operator", "+"):
+                _add_paths(model, term, left)
+                term = []
+            else:
+                term.append(token)
         return
+    right = _names(tokens[middle + 1 :])
     if len(left) > 1:
         raise ValueError(f"{operator} defines one construct at a time")
     if left[0] in model.blocks and (left[0] in model.formative) != (operator == "<~"):
@@ -112,6 +136,33 @@ def _add(model: Parsed, tokens: list[_Token]) -> None:
     model.blocks.setdefault(left[0], []).extend(right)
     if operator == "<~":
         model.formative.append(left[0])
+
+
+def _add_paths(model: Parsed, term: list[_Token], effects: list[str]) -> None:
+    """Add the paths of one term of a regression: A, A:B, 0.5*A or label*A."""
+    names, joints = _names(term), "".join(text for _, text in term[1::2])
+    if joints not in ("", ":", "*", "*:"):
+        raise ValueError("a term is A, or an interaction of two, A:B, after at most one 0.5* or b*")
+    modifier = names.pop(0) if "*" in joints else "NA"
+    if names in (["0"], ["1"]):
+        raise ValueError("scores are centred, so there are no intercepts; delete the term")
+    cause = ":".join(names)
+    if len(names) > 1:
+        model.terms.add(cause)
+    paths = [(cause, effect) for effect in effects]
+    model.paths += paths
+    if (value := number_in(modifier)) is not None:
+        model.fixed += [(path, value) for path in paths]
+    elif modifier != "NA":
+        model.labels.setdefault(modifier, []).extend(paths)
+
+
+def number_in(text: str) -> float | None:
+    try:
+        value = float(text.replace("\u2212", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 def _names(tokens: list[_Token]) -> list[str]:

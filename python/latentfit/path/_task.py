@@ -2,16 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._arrays import Floats
 from .._labels import listing
+from ._constraints import Constraint
 from ._data import Indicators
-from .model import suggestion
+
+# The status, the indicator or block, how many stages before the last, and the group or -1.
+Outcome = tuple[str, int, int, int]
+
+INADMISSIBLE = ("reliability_above_one", "loading_above_one", "indefinite_correlations")
+_OF_INDICATORS = ("constant_indicator", "loading_above_one")
+_CAUSES = {
+    "not_converged": "the weights did not converge",
+    "constant_indicator": "{} is constant",
+    "unpaired_indicator": "{} do not vary in the rows that have both",
+    "collinear_block": "the indicators of {} are collinear",
+    "collinear_predecessors": "the scores of the constructs that lead to {} are collinear",
+    "unrelated_block": "{} is uncorrelated with its neighbours, so its weights are arbitrary",
+    "exhausted_block": "{} has no variance left for a component",
+    "unreliable_block": "the reliability of {} is not positive",
+    "reliability_above_one": "rho_A of {} is above 1",
+    "loading_above_one": "the loading of {} is above 1",
+    "indefinite_correlations": "the corrected correlations have a negative eigenvalue",
+}
 
 
 class Rule(NamedTuple):
@@ -21,11 +40,12 @@ class Rule(NamedTuple):
     tau: float
     components: int
     formative: bool
+    sparsity: float = 1.0
 
 
 @dataclass
 class Task:
-    """A problem in plain values. See problem_of in cpp/bindings/path.cpp."""
+    """A problem in plain values. See problem_of in cpp/bindings/path_problem.cpp."""
 
     values: Floats
     n: int | None
@@ -44,40 +64,30 @@ class Task:
     sample_space: bool = False
     restarts: int = 0
     seed: int = 0
+    consistent: bool = False
+    categories: list[tuple[int, int, bool]] = field(default_factory=list)
+    constraints: list[Constraint] = field(default_factory=list)
+    earlier: Task | None = None  # whose `values`, `n` and `pairwise` are not read
+    columns: list[tuple[int, int]] = field(default_factory=list)
+
+    def for_prediction(self) -> Task:
+        """Return the task without consistent PLS, since it is the scores that predict."""
+        earlier = self.earlier and self.earlier.for_prediction()
+        return replace(self, consistent=False, earlier=earlier)
 
 
-def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
-    """Return the choice that `value` spells, in any case."""
-    if isinstance(value, str) and value.lower() in choices:
-        return value.lower()
-    raise ValueError(
-        f"{name} must be one of {listing(list(choices), 40)}, "
-        f"got {value!r}{suggestion(value, choices)}"
-    )
-
-
-def as_flag(value: Any, name: str) -> bool:
-    if not isinstance(value, (bool, np.bool_)):
-        raise ValueError(f"{name} must be True or False, got {value!r}")
-    return bool(value)
-
-
-def describe(outcome: tuple[str, int], data: Indicators) -> str:
-    """Return why a fit failed, as a clause."""
-    status, where = outcome
-    if status == "not_converged":
-        return "the weights did not converge"
-    if status == "constant_indicator":
-        return f"{data.pairs()[where][1]!r} is constant"
+def describe(outcome: Outcome, data: Indicators, groups: Sequence[Any] = ()) -> str:
+    """Return why a fit failed, or is inadmissible, as a clause."""
+    status, where, depth, group = outcome
+    for _ in range(depth):
+        data = data.earlier or data
+    names = [name for _, name in data.pairs()]
     if status == "unpaired_indicator":
-        pair = [data.pairs()[j][1] for j in divmod(where, data.values.shape[1])]
-        return f"{pair[0]!r} and {pair[1]!r} do not vary in the rows that have both"
-    return {
-        "collinear_block": "the indicators of {!r} are collinear",
-        "collinear_predecessors": "the scores of the constructs that lead to {!r} are collinear",
-        "unrelated_block": "{!r} is uncorrelated with its neighbours, so its weights are arbitrary",
-        "exhausted_block": "{!r} has no variance left for a component",
-    }[status].format(list(data.columns)[where])
+        subject = " and ".join(repr(names[j]) for j in divmod(where, len(names)))
+    else:
+        subject = repr((names if status in _OF_INDICATORS else list(data.columns))[where])
+    places = [f" in group {listing([groups[group]])}"] if group >= 0 and len(groups) else []
+    return _CAUSES[status].format(subject) + "".join(places) + " in an earlier stage" * (depth > 0)
 
 
 def collinear_indicators(data: Indicators, correlations: Floats, q: int) -> list[Any]:

@@ -12,8 +12,8 @@ import pandas as pd
 
 from ..reports import Report, Reportable, Section, Table
 from ._estimator import PathEstimator
-from ._task import as_choice
-from .gsca import GSCA
+from ._options import as_choice
+from .gsca import GSCA, MaxGoF
 from .model import Model
 from .plspm import PLSPM
 from .rgcca import RGCCA, links_of
@@ -113,7 +113,7 @@ def compare(
     ----------
     estimators : mapping or list, optional
         Copies of them are fitted. The default is PLS-PM as the model gives it, with the path
-        scheme; Mode A, Mode B and New Mode A with `scheme`; RGCCA with `tau`; and GSCA.
+        scheme; Mode A, Mode B and New Mode A with `scheme`; RGCCA with `tau`; GSCA; and MaxGoF.
     scheme : {"factorial", "centroid"}
         Whether the criteria take squares or absolute values.
     options
@@ -136,13 +136,13 @@ def compare(
                 raise
             skipped[name] = str(error)
             continue
-        if list(fresh.model_.blocks.items()) != list(model.blocks.items()) or set(
-            fresh.model_.paths
+        if list(fresh._spec.blocks.items()) != list(model.blocks.items()) or set(
+            fresh._spec.paths
         ) != set(model.paths):
             raise ValueError(f"{name} has other blocks or paths than the model that is compared")
     if not fits:
         raise ValueError(next(iter(skipped.values()), "there are no estimators to compare"))
-    rows = {name: _score(fit, model, scheme, tau) for name, fit in fits.items()}
+    rows = {name: _score(fit, fit.model_, scheme, tau) for name, fit in fits.items()}
     criteria = pd.DataFrame.from_dict(rows, orient="index").rename_axis("estimator")
     return Comparison(criteria, fits, skipped, scheme, float(tau))
 
@@ -155,13 +155,16 @@ def _defaults(model: Model, scheme: str, tau: float) -> dict[str, PathEstimator]
         "New Mode A": PLSPM(model.with_modes("newA"), scheme),
         "RGCCA": RGCCA(model, scheme, tau=tau, scale_blocks="none"),
         "GSCA": GSCA(model),
+        "Max GoF": MaxGoF(model),
     }
 
 
 def _named(estimators: Any) -> dict[str, PathEstimator]:
     given = estimators.values() if isinstance(estimators, Mapping) else estimators
     if isinstance(given, PathEstimator) or not all(isinstance(e, PathEstimator) for e in given):
-        raise ValueError("estimators must be a list or mapping of PLSPM, RGCCA and GSCA objects")
+        raise ValueError(
+            "estimators must be a list or mapping of estimators, such as PLSPM objects"
+        )
     if isinstance(estimators, Mapping):
         return dict(estimators)
     titles = [estimator.title for estimator in given]

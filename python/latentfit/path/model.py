@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import difflib
 import graphlib
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from .._labels import listing
-from . import _syntax
+from . import _constraints, _hierarchy, _syntax
+from ._options import as_choice, suggestion
 from .modes import Mode, as_mode, is_formative
 
 MOST_CONSTRUCTS = 200
+_ARGUMENTS = (
+    *("blocks", "paths", "modes", "formative", "ordinal", "nominal"),
+    *("fixed", "equal", "signs", "higher_order", "interaction"),
+)
 
 # None stands for all the columns of the block's own array.
 Blocks = dict[str, tuple[Hashable, ...] | None]
@@ -25,15 +29,39 @@ class Model:
     blocks : mapping, list or str
         Each construct's column names. If every block is an array of its own, the constructs'
         names alone will do. A string is lavaan-style text: ``=~`` for a reflective block, ``<~``
-        for a formative one and ``~`` for a regression.
+        for a formative one and ``~`` for a regression. A block that lists other constructs is a
+        higher-order construct.
     paths : list of (from, to)
-        Either end may be a list of constructs. Only RGCCA can do without paths.
+        Either end may be a list of constructs. Only RGCCA can do without paths. A source
+        such as "A:B" is an interaction, and needs the paths from A and from B beside it.
     modes : mapping or mode, optional
         "A", "B", "newA", `PLScore` or `PLScow`, by construct or for all. The default is "A", and
         "B" for a formative block.
     formative : list, optional
         The constructs that their indicators cause. By default, those written with ``<~``, or else
         those in Mode B or in a PLS mode of more than one component.
+    ordinal, nominal : list, optional
+        Indicators, or whole constructs, whose levels get values by optimal scaling. `ordinal` may
+        be a mapping to the levels in rising order, which text needs unless it is an ordered
+        Categorical.
+    fixed : mapping from (from, to) to a number, optional
+    equal : list of lists of (from, to), optional
+        Each list of paths has one coefficient.
+    signs : mapping from (from, to) to 1 or -1, optional
+        The path has that sign, or is 0.
+    higher_order : {"two_stage", "repeated"}
+        A higher-order construct's indicators are the lower-order scores of a first fit, or all the
+        indicators of its lower-order constructs.
+    interaction : {"two_stage", "product_indicator"}
+        An interaction's indicator is the product of two scores of a first fit, or it has all the
+        products of the two constructs' indicators.
+
+    Attributes
+    ----------
+    lower_order : dict
+        The constructs that each higher-order one is made of.
+    terms : dict
+        The two constructs of each interaction.
 
     Examples
     --------
@@ -42,23 +70,47 @@ class Model:
     (('Image', 'Loyalty'),)
     """
 
+    # Checksums of the columns on which a search chose this model.
+    _chosen_on: frozenset[int] = frozenset()
+
     def __init__(
         self,
         blocks: Mapping[str, Any] | Iterable[str] | str,
         paths: Iterable[Any] = (),
         modes: Mapping[str, Any] | Mode | None = None,
         formative: Iterable[str] | None = None,
+        *,
+        ordinal: Any = (),
+        nominal: Any = (),
+        fixed: Mapping[Any, float] | None = None,
+        equal: Iterable[Any] = (),
+        signs: Mapping[Any, Any] | None = None,
+        higher_order: str = "two_stage",
+        interaction: str = "two_stage",
     ) -> None:
         if isinstance(paths, (str, Mapping)):
             raise ValueError(f"paths must be a list of (from, to) pairs, got {paths!r}")
+        parsed = _syntax.Parsed()
         if isinstance(blocks, str):
             parsed = _syntax.parse(blocks)
             blocks = _with_observed(parsed)
             paths = [*parsed.paths, *paths]
             formative = parsed.formative if formative is None else formative
         self.blocks: Blocks = _as_blocks(blocks)
+        self.higher_order = as_choice(higher_order, "higher_order", ("two_stage", "repeated"))
+        self.interaction = as_choice(interaction, "interaction", ("two_stage", "product_indicator"))
+        self.lower_order = _hierarchy.lower_order_of(self.blocks)
+        self.terms: dict[str, tuple[str, str]] = {}
         self.paths: tuple[tuple[str, str], ...] = self._as_paths(paths)
+        _hierarchy.check(self)
         self._check_graph()
+        self.fixed, self.equal, self.signs = _constraints.settle(
+            self.paths, self.blocks, parsed, fixed, equal, signs
+        )
+        self.ordinal: dict[Any, tuple[Any, ...] | None] = dict.fromkeys(parsed.scales["ordinal"])
+        self.ordinal |= _as_ordinal(ordinal)
+        self.nominal = tuple(dict.fromkeys([*parsed.scales["nominal"], *_as_list(nominal)]))
+        self._check_scales()
 
         declared = None if formative is None else self._known(formative, "formative")
         if not isinstance(modes, Mapping):
@@ -95,31 +147,49 @@ class Model:
         Blocks stay reflective or formative, except that Mode B always makes one formative.
         """
         changed = modes if isinstance(modes, Mapping) else dict.fromkeys(self.blocks, modes)
-        return Model(self.blocks, self.paths, {**self.modes, **changed}, self.formative)
+        return self.replace(modes={**self.modes, **changed})
+
+    def replace(self, **changes: Any) -> Model:
+        """Return the model with other values of the constructor's arguments."""
+        arguments = {name: getattr(self, name) for name in _ARGUMENTS}
+        model = Model(**arguments | changes)
+        model._chosen_on = self._chosen_on
+        return model
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and vars(self) == vars(other)
+        return isinstance(other, Model) and all(
+            getattr(self, name) == getattr(other, name) for name in _ARGUMENTS
+        )
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.blocks)} constructs and {len(self.paths)} paths>"
 
     def __str__(self) -> str:
-        """Return the model as lavaan-style text, with any other mode in a comment."""
+        """Return the model as lavaan-style text, with what text cannot say in comments."""
         lines = []
         for name, indicators in self.blocks.items():
             operator, usual = ("<~", "B") if name in self.formative else ("=~", "A")
             terms = " + ".join(map(_syntax.quote, indicators)) if indicators else "..."
             note = "" if self.modes[name] == usual else f"  # {self.modes[name]}"
             lines.append(f"{_syntax.quote(name)} {operator} {terms}{note}")
+        modifiers, inequalities = _constraints.as_text(self)
         for name in self.endogenous:
-            terms = " + ".join(map(_syntax.quote, self.predecessors(name)))
+            terms = " + ".join(
+                modifiers.get((source, name), "")
+                + ":".join(map(_syntax.quote, self.terms.get(source, [source])))
+                for source in self.predecessors(name)
+            )
             lines.append(f"{_syntax.quote(name)} ~ {terms}")
+        lines += inequalities
+        for scale, names in [("ordinal", self.ordinal), ("nominal", self.nominal)]:
+            lines += [f"{scale}: {' + '.join(map(_syntax.quote, names))}"] * bool(names)
+        for option in ("higher_order", "interaction"):
+            if getattr(self, option) != "two_stage":
+                lines.append(f"# {option}={getattr(self, option)!r}")
         return "\n".join(lines)
 
     def _known(self, names: Any, where: str) -> list[str]:
-        names = (
-            list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        )
+        names = _as_list(names)
         for name in names:
             if not isinstance(name, str) or name not in self.blocks:
                 raise ValueError(
@@ -133,7 +203,13 @@ class Model:
         for path in paths:
             if isinstance(path, str) or not hasattr(path, "__len__") or len(path) != 2:
                 raise ValueError(f"each path must be a (from, to) pair, got {path!r}")
-            sources, targets = (self._known(end, "paths") for end in path)
+            sources, targets = map(_as_list, path)
+            for name in sources:
+                if factors := _hierarchy.factors_of(name, self.blocks):
+                    self.terms[name] = factors
+                else:
+                    self._known([name], "paths")
+            self._known(targets, "paths")
             pairs += [(source, target) for source in sources for target in targets]
         return tuple(dict.fromkeys(pairs))
 
@@ -148,27 +224,50 @@ class Model:
                 f"the paths form a cycle, {' -> '.join(error.args[1])}; remove one of its paths"
             ) from None
         linked = {name for path in self.paths for name in path}
-        if linked and (isolated := [name for name in self.blocks if name not in linked]):
+        parts = {name for names in self.lower_order.values() for name in names}
+        if linked and (isolated := [name for name in self.blocks if name not in linked | parts]):
             raise ValueError(
                 f"no path leads to or from {listing(isolated)}; an isolated construct has no "
                 "weights, so add a path or remove it"
             )
 
+    def _check_scales(self) -> None:
+        known = [*self.blocks, *(name for names in self.blocks.values() for name in names or ())]
+        for name in [*self.ordinal, *self.nominal]:
+            if name in self.ordinal and name in self.nominal:
+                raise ValueError(f"{name!r} is both ordinal and nominal")
+            if name not in known:
+                raise ValueError(
+                    f"{name!r} is called ordinal or nominal, but is "
+                    f"not an indicator or a construct "
+                    f"of the model{suggestion(name, known)}"
+                )
 
-def suggestion(name: object, known: Iterable[object]) -> str:
-    """Return " (did you mean ...?)" if one of the known names is close."""
-    spellings = {str(other).lower(): other for other in known}
-    close = difflib.get_close_matches(str(name).lower(), spellings, 1, 0.75)
-    return f" (did you mean {spellings[close[0]]!r}?)" if close else ""
+
+def _as_list(names: Any) -> list[Any]:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def _as_ordinal(ordinal: Any) -> dict[Any, tuple[Any, ...] | None]:
+    if not isinstance(ordinal, Mapping):
+        return dict.fromkeys(_as_list(ordinal))
+    for name, levels in ordinal.items():
+        if levels is not None and (
+            isinstance(levels, (set, frozenset))
+            or len(set(_as_list(levels))) < max(2, len(_as_list(levels)))
+        ):
+            raise ValueError(f"the levels of {name!r} must be a list of distinct values, in order")
+    return {name: None if levels is None else tuple(levels) for name, levels in ordinal.items()}
 
 
 def _with_observed(parsed: _syntax.Parsed) -> dict[str, list[str]]:
     """Return the blocks, and one for each column that stands in a regression by itself."""
     blocks = dict(parsed.blocks)
     linked = dict.fromkeys(name for path in parsed.paths for name in path)
-    unused = [name for name in blocks if name not in linked]
+    parts = {name for names in blocks.values() for name in names}
+    unused = [name for name in blocks if name not in linked and name not in parts]
     for name in linked:
-        if name not in blocks:
+        if name not in blocks and name not in parsed.terms:
             if hint := suggestion(name, unused):
                 raise ValueError(f"{name!r}, in a regression, is not a construct{hint}")
             blocks[name] = [name]

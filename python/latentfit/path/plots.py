@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._arrays import as_axis, as_count
+from .._labels import listing
 from ..plots import style
 from ._diagram import Diagram
 from ._graph import graph_of
+from .moderation import plot_slopes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,21 +40,37 @@ class Plots:
 
     def estimates(self, measure: str = "path_coefficients", ax: Axes | None = None) -> Axes:
         """Any measure as dots, with the latest bootstrap's percentile intervals."""
-        values, bootstrap = self._fit.measure(measure), self._fit.bootstrap_
-        if not 0 < len(values) <= MOST_ROWS:
-            raise ValueError(
-                f"this plot holds 1 to {MOST_ROWS} values; {measure} has {len(values)}"
-            )
-        ax, rows = style.axes(ax), np.arange(len(values))
-        if bootstrap is not None and bootstrap.has(measure):
-            table = bootstrap.table(measure, bca=False)
-            ax.hlines(rows, table["lower"], table["upper"], color=style.BLUE, linewidth=1.2)
-        ax.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
-        style.points(ax, values.to_numpy(), rows, markersize=5)
-        joint = " \u2192 " if values.index.names[0] == "from" else ", "
-        keys = [key if isinstance(key, tuple) else (key,) for key in values.index]
-        ax.set_yticks(rows, [joint.join(style.literal(part, 24) for part in key) for key in keys])
-        ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=measure.replace("_", " ").strip())
+        return plot_estimates({"": self._fit}, measure, ax)
+
+    def slopes(
+        self,
+        interaction: str | None = None,
+        to: str | None = None,
+        ax: Axes | None = None,
+        *,
+        at: Sequence[float] = (-1, 0, 1),
+    ) -> Axes:
+        """The outcome against A, for an `interaction` "A:B", with a line for each value of B."""
+        return plot_slopes(self._fit, interaction, to, at, ax)
+
+    def quantifications(self, construct: str, ax: Axes | None = None) -> Axes:
+        """The values that optimal scaling gave the levels of a block's categorical indicators."""
+        values = self._fit.quantifications_
+        blocks = values.index.unique("construct").tolist()
+        if construct not in blocks:
+            raise ValueError(f"the blocks with categorical indicators are {listing(blocks, 12)}")
+        own = values[values.index.get_level_values(0) == construct]
+        levels = own.index.unique("level").tolist()
+        levels = levels if any(isinstance(level, str) for level in levels) else sorted(levels)
+        ax = style.axes(ax)
+        for i, name in enumerate(own.index.unique("indicator")):
+            line = own[own.index.get_level_values(1) == name]
+            x = [levels.index(key[2]) for key in line.index]
+            ax.plot(x, line, marker="o", label=style.literal(name, 16), **style.series_style(i))
+        step = 1 + len(levels) // 15
+        ax.set_xticks(range(0, len(levels), step), [style.literal(v, 12) for v in levels[::step]])
+        ax.set(xlabel="level", ylabel="standardised value")
+        style.legend(ax, 1)
         return ax
 
     def block(self, construct: str, ax: Axes | None = None, *, measure: str = "weights") -> Axes:
@@ -93,3 +112,26 @@ class Plots:
         ax.set(xlabel="iteration", ylabel="largest change of a weight")
         style.legend(ax)
         return ax
+
+
+def plot_estimates(fits: Mapping[Any, PathEstimator], measure: str, ax: Axes | None) -> Axes:
+    """Draw a measure of one fit or of several, side by side."""
+    index = next(iter(fits.values())).measure(measure).index
+    if not 0 < len(index) <= MOST_ROWS:
+        raise ValueError(f"this plot holds 1 to {MOST_ROWS} values; {measure} has {len(index)}")
+    ax, rows = style.axes(ax), np.arange(len(index))
+    for i, (name, fit) in enumerate(fits.items()):
+        colour = style.series_style(i)["color"]
+        heights = rows + 0.6 * (i - (len(fits) - 1) / 2) / len(fits)
+        if fit.bootstrap_ is not None and fit.bootstrap_.has(measure):
+            table = fit.bootstrap_.table(measure, bca=False)
+            ax.hlines(heights, table["lower"], table["upper"], color=colour, linewidth=1.2)
+        look = {"markersize": 5, "color": colour, "marker": "osD^v"[i % 5]}
+        style.points(ax, fit._values(measure), heights, label=style.literal(name), **look)
+    ax.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
+    joint = " \u2192 " if index.names[0] == "from" else ", "
+    keys = [key if isinstance(key, tuple) else (key,) for key in index]
+    ax.set_yticks(rows, [joint.join(style.literal(part, 24) for part in key) for key in keys])
+    ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=measure.replace("_", " ").strip())
+    style.legend(ax)
+    return ax

@@ -13,9 +13,10 @@ from .._progress import Progress
 from ._data import Indicators
 from ._engine import engine
 from ._estimator import PathEstimator
-from ._task import Rule, Task, as_choice, as_flag, describe
+from ._options import as_choice, as_flag
+from ._task import Rule, Task, describe
 from .model import Model
-from .modes import Mode, PLScow, PLSMode
+from .modes import Mode, PLScow, PLSMode, is_formative
 from .prediction import fold_numbers
 
 _MOST_TRIED = 15
@@ -60,6 +61,9 @@ class PLSPM(PathEstimator):
     procedure : {"wold", "lohmoeller"}
         Wold's uses each block's new weights at once. Lohmoeller's, which most programs use, waits
         for the next sweep, and can alternate between two states for ever.
+    consistent : bool
+        Take reflective blocks as common factors, and correct their loadings and correlations, and
+        so the paths, for the unreliability of the scores.
     standardize : bool
         If False, indicators are only centred, and the weights apply to their own units.
     missing : {"listwise", "mean", "pairwise"}, optional
@@ -82,16 +86,17 @@ class PLSPM(PathEstimator):
         scheme: str = "path",
         *,
         procedure: str = "wold",
+        consistent: bool = False,
         standardize: bool = True,
         missing: str | None = None,
         missing_code: float | Sequence[float] | None = None,
-        cv: Any = 10,
+        cv: Any = None,
         tol: float = 1e-8,
         max_iter: int = 1000,
     ) -> None:
         self.model, self.scheme, self.procedure = model, scheme, procedure
         self.standardize, self.missing, self.missing_code = standardize, missing, missing_code
-        self.cv, self.tol, self.max_iter = cv, tol, max_iter
+        self.consistent, self.cv, self.tol, self.max_iter = consistent, cv, tol, max_iter
 
     @property
     def modes_(self) -> dict[str, Mode]:
@@ -131,6 +136,9 @@ class PLSPM(PathEstimator):
         spelling = str(self.procedure).lower().replace("\u00f6", "oe").replace("moll", "moell")
         task.procedure = as_choice(spelling, "procedure", _PROCEDURES)
         task.standardize = as_flag(self.standardize, "standardize")
+        task.consistent = as_flag(self.consistent, "consistent")
+        if task.consistent:
+            _check_consistent(self._spec, task)
         asked = []
         for q, (name, mode) in enumerate(model.modes.items()):
             formative = name in model.formative
@@ -158,9 +166,8 @@ class PLSPM(PathEstimator):
     ) -> dict[int, list[float]]:
         if data.n:
             raise ValueError("choosing k by cross-validation needs rows; give each PLS mode its k")
-        cv = min(self.cv, len(data.values)) if isinstance(self.cv, int) else self.cv
         counts, q2, outcome = engine.choose_components(
-            task, asked, fold_numbers(cv, 0, data), Progress
+            task.for_prediction(), asked, fold_numbers(self.cv, 0, data), Progress
         )
         if outcome[0] != "ok":
             raise ValueError(f"k cannot be chosen: in every fold {describe(outcome, data)}")
@@ -201,11 +208,37 @@ class PLSPM(PathEstimator):
             else ", ".join(f"{name}: {mode}" for name, mode in modes.items()),
             "Scheme": self._task.scheme,
             "Procedure": _PROCEDURES[self._task.procedure],
-        }
+        } | (
+            {"Consistent PLS": "reflective blocks are common factors"}
+            if self._task.consistent
+            else {}
+        )
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:
         shares = {name: found.explained_variance for name, found in self.inner_regressions_.items()}
         return {"inner_regressions": pd.concat(shares, names=["construct"])} if shares else {}
+
+
+def _check_consistent(model: Model, task: Task) -> None:
+    factors = [name for pair in model.terms.values() for name in pair]
+    conflicts = {
+        "standardize=False: rho_A is defined for standardised indicators": not task.standardize,
+        "repeated indicators: the copies share their errors": (
+            model.higher_order == "repeated" and model.lower_order
+        ),
+        "product indicators: they share their errors; use interaction='two_stage'": (
+            model.interaction != "two_stage" and factors
+        ),
+        "a square, or interactions that share a construct: their errors are not independent": (
+            len(set(factors)) < len(factors)
+        ),
+    }
+    for name, mode in model.modes.items():
+        conflict = f"{mode} on the reflective block {name!r}: rho_A needs Mode A's weights"
+        conflicts[conflict] = name not in model.formative and is_formative(mode)
+    for conflict, found in conflicts.items():
+        if found:
+            raise ValueError(f"consistent PLS cannot be combined with {conflict}")
 
 
 def _components(count: int) -> pd.RangeIndex:

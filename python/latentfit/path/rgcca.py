@@ -11,10 +11,12 @@ import pandas as pd
 
 from .._arrays import Floats, as_count, as_matrix
 from .._labels import listing
+from . import _sparsity
 from ._data import Indicators
 from ._estimator import PathEstimator
-from ._task import Rule, Task, as_choice, as_flag
-from .model import Model, suggestion
+from ._options import as_choice, as_flag, suggestion
+from ._task import Rule, Task
+from .model import Model
 
 # Up to this many indicators their correlation matrix is cheap, and gives the full assessment.
 _ALWAYS_NARROW = 200
@@ -32,7 +34,8 @@ class RGCCA(PathEstimator):
     Parameters
     ----------
     model : Model or str
-        Blocks are linked where a path joins them, and all with all if it has no paths.
+        Blocks are linked where a path joins them, and all with all if it has no paths. Its PLS
+        modes play no part.
     scheme : {"factorial", "centroid", "horst"}
         g is the square, the absolute value or the identity.
     tau : number, "optimal", or a list or mapping of those by block
@@ -44,6 +47,14 @@ class RGCCA(PathEstimator):
         Gives each block a total variance of 1, or a first eigenvalue of 1, or leaves it.
     design : array or DataFrame of shape (blocks, blocks), optional
         Symmetric, non-negative weights of the links, in place of the paths.
+    sparsity : number, list or mapping by block, "permutation" or "cv", optional
+        Selects indicators: a block's weights have length 1, and absolute values that sum to at most
+        this times the root of its size. 1 keeps all, and a small value one. A sparse block has tau
+        1. "permutation" and "cv" choose among `candidates`.
+    candidates : int, or a list of sparsities as above
+        A number is that many steps from one indicator per block to all of them.
+    permutations, cv, seed
+        The count of permutations, or the folds, of that choice, and their seed.
     standardize, missing, missing_code, tol, max_iter
         As for `PLSPM`.
     """
@@ -60,6 +71,11 @@ class RGCCA(PathEstimator):
         n_components: Any = 1,
         scale_blocks: str = "inertia",
         design: Any = None,
+        sparsity: Any = None,
+        candidates: Any = 10,
+        permutations: int = 20,
+        cv: Any = None,
+        seed: int = 0,
         standardize: bool = True,
         missing: str | None = None,
         missing_code: float | Sequence[float] | None = None,
@@ -69,7 +85,27 @@ class RGCCA(PathEstimator):
         self.model, self.scheme, self.tau, self.n_components = model, scheme, tau, n_components
         self.scale_blocks, self.design, self.standardize = scale_blocks, design, standardize
         self.missing, self.missing_code = missing, missing_code
-        self.tol, self.max_iter = tol, max_iter
+        self.sparsity, self.candidates, self.permutations = sparsity, candidates, permutations
+        self.cv, self.seed, self.tol, self.max_iter = cv, seed, tol, max_iter
+
+    @property
+    def sparsity_(self) -> pd.Series[float]:
+        """Each block's sparsity, which is 1 if it is not sparse."""
+        return pd.Series([rule.sparsity for rule in self._task.rules], self.ave_.index)
+
+    @property
+    def sparsity_choice_(self) -> pd.DataFrame | None:
+        """The evidence on each candidate, if the sparsity was chosen."""
+        return None if self._choice is None else self._choice.copy()
+
+    @property
+    def selection_(self) -> pd.DataFrame:
+        """Each indicator's first weight, and after a bootstrap how often it is not zero."""
+        weights = self.measure("weights")
+        table = pd.DataFrame({"weight": weights, "selected": weights != 0})
+        if self.bootstrap_ is not None and self.bootstrap_.has("weights"):
+            table["frequency"] = (self.bootstrap_.replicates("weights").dropna() != 0).mean()
+        return table
 
     @property
     def component_weights_(self) -> pd.DataFrame:
@@ -165,19 +201,32 @@ class RGCCA(PathEstimator):
             self.scale_blocks or "none", "scale_blocks", ("inertia", "lambda1", "none")
         )
         task.standardize = as_flag(self.standardize, "standardize")
+        self._check_stages(task)
         task.design = _design(self.design, model).ravel().tolist()
         n = data.n or len(data.values)
-        taus = _per_block(self.tau, "tau", model, None)
-        counts = _per_block(self.n_components, "n_components", model, 1)
-        for name, size, tau, count in zip(model.blocks, task.sizes, taus, counts, strict=True):
-            tau = _as_tau(float(model.modes[name] != "B") if tau is None else tau, name)
+        tuned = isinstance(self.sparsity, str)
+        taus = self._per_block(self.tau, "tau", None)
+        counts = self._per_block(self.n_components, "n_components", 1)
+        shares = self._per_block(1 if tuned else self.sparsity, "sparsity", None)
+        for name, size, tau, count, share in zip(
+            model.blocks, task.sizes, taus, counts, shares, strict=True
+        ):
+            if share is not None and tau is not None and _as_tau(tau, name) != 1:
+                raise ValueError(
+                    f"sparsity cannot be combined with tau {tau!r} in {name!r}: a sparse block's "
+                    "weights have length 1, which is tau 1"
+                )
+            usual = float(model.modes[name] != "B" or share is not None)
+            tau = _as_tau(usual if tau is None else tau, name)
             if tau == 0 and size >= n:
                 raise ValueError(
                     f"block {name!r} has {size} columns for {n} rows, so with tau 0 it could match "
                     "any score; use a larger tau, or 'optimal'"
                 )
             count = min(as_count(count, "n_components"), size, n - 1)
-            task.rules.append(Rule("inverse", tau, count, name in model.formative))
+            update = "inverse" if share is None else "sparse"
+            share = _sparsity.as_sparsity(share, name, size)
+            task.rules.append(Rule(update, tau, count, name in model.formative, share))
 
         has_rows = not (data.n or task.pairwise)
         if not has_rows and any(rule.tau == _ESTIMATED for rule in task.rules):
@@ -192,31 +241,58 @@ class RGCCA(PathEstimator):
                 f"the blocks span {coordinates} dimensions, counting for each its rows or its "
                 f"columns, whichever are fewer; the limit is {MOST_COORDINATES}"
             )
+        if task.sample_space and task.categories:
+            raise ValueError("categorical indicators cannot be combined with wide blocks")
+        self._choice = _sparsity.choose(self, task, data) if tuned else None
+
+    def _check_stages(self, task: Task) -> None:
+        if self.design is not None and (self._spec.lower_order or self._spec.terms):
+            raise ValueError(
+                "a design cannot be combined with higher-order constructs or interactions, whose "
+                "stages have different blocks; link the blocks by paths"
+            )
+        if task.scheme == "horst" and (self._spec.terms or task.constraints):
+            raise ValueError(
+                "Horst's scheme cannot be combined with interactions or constraints: it chooses "
+                "the scores' signs itself"
+            )
+
+    def _per_block(self, value: Any, name: str, default: Any) -> list[Any]:
+        """Return an option for each block of this stage."""
+        names = [*self._spec.blocks, *self._spec.terms]
+        if isinstance(value, (Mapping, pd.Series)):
+            for key in dict(value).keys() - set(names):
+                raise ValueError(f"{key!r}, in {name}, is not a construct{suggestion(key, names)}")
+        elif not isinstance(value, (list, tuple)) and np.ndim(value) == 0:
+            value = dict.fromkeys(names, value)
+        elif len(value) == len(names):
+            value = dict(zip(names, value, strict=True))
+        else:
+            raise ValueError(f"{name} has {len(value)} values for {len(names)} blocks")
+        return [value.get(block, default) for block in self._stage.names]
 
     def _objective(self) -> str:
         kind = {"factorial": "squared ", "centroid": "absolute ", "horst": ""}[self._task.scheme]
         return f"the sum of {kind}covariances of linked scores, maximised"
 
     def _settings(self) -> dict[str, str]:
-        return {"Scheme": self._task.scheme, "Block scaling": self._task.block_scaling}
+        settings = {"Scheme": self._task.scheme, "Block scaling": self._task.block_scaling}
+        if self._is_sparse():
+            shares = ", ".join(f"{name}: {s:.3g}" for name, s in self.sparsity_.items())
+            settings["Sparsity"] = shares + f"; by {self.sparsity}" * (self._choice is not None)
+        return settings
+
+    def _is_sparse(self) -> bool:
+        return any(rule.update == "sparse" for rule in self._task.rules)
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:
         names = ("components", "component_ave", "tau", "component_weights")
-        return {name: getattr(self, f"{name}_") for name in names}
-
-
-def _per_block(value: Any, name: str, model: Model, default: Any) -> list[Any]:
-    if isinstance(value, (Mapping, pd.Series)):
-        for key in dict(value).keys() - model.blocks.keys():
-            raise ValueError(
-                f"{key!r}, in {name}, is not a construct{suggestion(key, model.blocks)}"
-            )
-        return [value.get(block, default) for block in model.blocks]
-    if not isinstance(value, (list, tuple)) and np.ndim(value) == 0:
-        return [value] * len(model.blocks)
-    if len(value) != len(model.blocks):
-        raise ValueError(f"{name} has {len(value)} values for {len(model.blocks)} blocks")
-    return list(value)
+        tables = {name: getattr(self, f"{name}_") for name in names}
+        if self._is_sparse():
+            tables["selection"] = self.selection_.query("selected").drop(columns="selected")
+        if self._choice is not None:
+            tables["sparsity_choice"] = self._choice
+        return tables
 
 
 def _as_tau(tau: Any, block: str) -> float:

@@ -1,6 +1,8 @@
-"""A simulated customer survey, for the demo and the manual."""
+"""Simulated customer surveys, for the demo and the manual."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,10 +45,49 @@ def simulated_survey(n: int = 300, seed: int = 0) -> tuple[pd.DataFrame, Model]:
         mix[q, q] = np.sqrt(1 - mix[q] @ mix[q])
     factors = random.standard_normal((n, len(names))) @ mix.T
 
-    answers, blocks = {}, {}
+    answers: dict[str, Any] = {}
+    blocks = {}
     for factor, (name, (stem, loadings)) in zip(factors.T, _LOADINGS.items(), strict=True):
-        blocks[name] = [f"{stem}{j + 1}" for j in range(len(loadings))]
-        for column, loading in zip(blocks[name], loadings, strict=True):
-            value = loading * factor + np.sqrt(1 - loading**2) * random.standard_normal(n)
-            answers[column] = np.clip(np.rint(4.5 + 1.3 * value), 1, 7).astype(np.int64)
+        own = _answers(random, factor, stem, loadings)
+        answers, blocks[name] = answers | own, list(own)
     return pd.DataFrame(answers), Model(blocks, list(_PATHS))
+
+
+def simulated_study(n: int = 600, seed: int = 0) -> pd.DataFrame:
+    """Return a simulated survey as it might be exported, with text columns and -99 for no answer.
+
+    No person gave these answers. Competence and liking are two sides of reputation, which raises
+    satisfaction: by 0.7 for private customers and by 0.3 for business ones. Loyalty follows
+    satisfaction (0.5), switching costs (0.2), their product (-0.2) and daily `usage`.
+    """
+    n = as_count(n, "n", 3)
+    random = np.random.RandomState(seed)
+    reputation, costs, *noise = random.standard_normal((6, n))
+    private, usage = random.random_sample(n) < 0.55, random.randint(4, size=n)
+    slope = np.where(private, 0.7, 0.3)
+    satisfaction = slope * reputation + np.sqrt(1 - slope**2) * noise[0]
+    loyalty = 0.5 * satisfaction + 0.2 * costs - 0.2 * satisfaction * costs + 0.75 * noise[1]
+    factors = {
+        "competent": 0.8 * reputation + 0.6 * noise[2],
+        "liked": 0.8 * reputation + 0.6 * noise[3],
+        "satisfied": satisfaction,
+        "costs": costs,
+        "loyal": loyalty + 0.7 * ((usage == 3) - 0.25),
+    }
+    answers: dict[str, Any] = {}
+    for stem, factor in factors.items():
+        answers |= _answers(random, factor, stem, [0.85, 0.8, 0.75])
+    table = pd.DataFrame(answers).mask(random.random_sample((n, len(answers))) < 0.005, -99)
+    return table.assign(
+        usage=np.array(["rarely", "monthly", "weekly", "daily"])[usage],
+        segment=np.where(private, "private", "business"),
+    )
+
+
+def _answers(random: Any, factor: Any, stem: str, loadings: list[float]) -> dict[str, Any]:
+    """Return a factor's indicators, on a scale of 1 to 7."""
+    answers = {}
+    for number, loading in enumerate(loadings, 1):
+        value = loading * factor + np.sqrt(1 - loading**2) * random.standard_normal(len(factor))
+        answers[f"{stem}{number}"] = np.clip(np.rint(4.5 + 1.3 * value), 1, 7).astype(np.int64)
+    return answers
