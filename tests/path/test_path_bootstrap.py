@@ -230,7 +230,10 @@ FORMATIVE = lp.Model("A <~ a + b + c + d + e; B =~ f + g + h; B ~ A")
 def test_a_zero_path_from_a_formative_block_is_seldom_significant(estimator):
     """Signing the resamples like the fitted score would make it so in about 45 of these 100."""
     fits = (estimator.fit(unrelated_blocks(seed)) for seed in range(100))
-    tables = pd.concat(fit.bootstrap(100, measures="paths").table(bca=False) for fit in fits)
+    tables = pd.concat(
+        fit.bootstrap(100, measures="paths").table(bca=False) for fit in fits if fit.converged_
+    )
+    assert len(tables) > 95
     assert (tables["p"] < 0.05).sum() <= 13
     assert (tables["lower"] * tables["upper"] > 0).sum() <= 13
 

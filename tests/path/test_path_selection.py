@@ -59,7 +59,7 @@ def test_the_ends_of_the_range_of_sparsity():
 def test_the_chosen_sparsity_finds_the_planted_indicators(method, width):
     rng = np.random.default_rng(0)
     signal = rng.normal(size=(80, 1)) * (np.arange(width) < 5)
-    data = {name: 2 * signal + rng.normal(size=signal.shape) for name in "AB"}
+    data = {name: 1.2 * signal + rng.normal(size=signal.shape) for name in "AB"}
     fit = lp.RGCCA(lp.Model(list(data)), sparsity=method, permutations=10).fit(data)
     selected = fit.selection_["selected"].to_numpy().reshape(2, width)
     assert selected[:, :5].sum() >= 9

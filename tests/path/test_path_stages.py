@@ -58,7 +58,10 @@ def test_each_resample_repeats_every_stage(name):
         fresh = fitted(fit, RAW.iloc[boot.rows(i)])
         for measure in ("paths", "total_effects", "r2", "weights", "loadings", "quantifications"):
             found = boot.replicates(measure).iloc[i].dropna()
-            close(found, fresh.measure(measure), 1e-8)
+            # A nominal indicator's own sign is free, and resamples follow the original's.
+            free = np.array(["costs1" in key for key in found.index]) & bool(fit.model.nominal)
+            expected = fresh.measure(measure)
+            close(found.mask(free, found.abs()), expected.mask(free, expected.abs()), 1e-8)
 
 
 @pytest.mark.filterwarnings("ignore:.*inadmissible")

@@ -14,7 +14,11 @@ namespace {
 
 // Deflation leaves rounding of about epsilon times the variance that there was.
 constexpr double kExhausted = 1e3 * kEpsilon;
+constexpr Index kPanel = 64;
 constexpr int kDenseSweeps = 10;
+// Criteria this close, relatively, belong to one optimum that was reached from two starts.
+constexpr double kSameOptimum = 1e-7;
+constexpr double kMostPairWork = 4e9;  // multiply-adds, over all pairs of indicators
 
 class Rgcca final : public Solver {
  public:
@@ -67,31 +71,84 @@ class Rgcca final : public Solver {
     vectors_ = Matrix(2, reduced.indicators());
   }
 
-  // Thresholding a block's first axis can keep only noise, and the sweep then stays with it. So the
-  // dense weights are a second start, and the higher criterion wins.
+  // Thresholding a block's first axis can keep only noise, and the sweep then stays with it. So
+  // there are up to two more starts, and the highest criterion wins.
   Outcome run_sparse(Course& course, bool deflated) {
-    double *axes = vectors_.row(0), *dense = vectors_.row(1), change = 0;
-    if (const Outcome begun = sweep_->begin(matrix_, axes, deflated); !begun.ok()) return begun;
-    for (Index q = 0; q < blocks_.count(); ++q) {
-      if (rules_[q].update == Update::sparse) sweep_->rules[q].update = Update::covariance;
+    std::vector<Row> starts{array(vectors_, 0)};
+    if (const Outcome begun = sweep_->begin(matrix_, vectors_.data, deflated); !begun.ok()) {
+      return begun;
     }
-    for (int i = 0; i < kDenseSweeps; ++i) sweep_->step(change);
-    std::copy_n(sweep_->state.weights.data, matrix_.rows, dense);
-    for (Index q = 0; q < blocks_.count(); ++q) {
-      sweep_->rules[q].update = rules_[q].update;
+    starts.push_back(dense_start());
+    const double work = square(double(blocks_.indicators())) * double(rows_.rows);
+    if (!deflated && !(problem_.options.sample_space && work > kMostPairWork)) {
+      starts.push_back(paired_start());
     }
-    const auto run_from = [&](const double* start) {
-      Row weights = array(start, matrix_.rows);
+    const auto run_from = [&](Row weights) {
       for (Index q = 0; q < blocks_.count(); ++q) {
         if (rules_[q].update == Update::sparse) select(q, &weights[sweep_->state.blocks.first(q)]);
       }
       return sweep_->run(matrix_, weights.data(), course, deflated);
     };
-    const double rival = run_from(dense).ok() ? sweep_->criterion() : kNaN;
-    const Outcome outcome = run_from(axes);
-    const bool beaten =
-        outcome.ok() ? rival - sweep_->criterion() > 1e-7 * std::abs(rival) : !std::isnan(rival);
-    return beaten ? run_from(dense) : outcome;
+    const Row* best = &starts[0];
+    double highest = kNaN;
+    for (const Row& start : starts) {
+      if (!run_from(start).ok()) continue;
+      const double reached = sweep_->criterion();
+      if (reached <= highest + kSameOptimum * std::abs(highest)) continue;
+      best = &start;
+      highest = reached;
+    }
+    return run_from(*best);
+  }
+
+  // The weights after a few sweeps without sparsity. The Sweep must have begun.
+  Row dense_start() {
+    for (Rule& rule : sweep_->rules) {
+      if (rule.update == Update::sparse) rule.update = Update::covariance;
+    }
+    double change = 0;
+    for (int i = 0; i < kDenseSweeps; ++i) sweep_->step(change);
+    for (Index q = 0; q < blocks_.count(); ++q) sweep_->rules[q].update = rules_[q].update;
+    return array(sweep_->state.weights, 0);
+  }
+
+  // Of the pair of indicators, from linked blocks, that covaries most: one's block and place.
+  std::pair<Index, Index> strongest_pair() const {
+    const bool wide = problem_.options.sample_space;
+    const Matrix made(wide ? kPanel : 0, blocks_.largest());
+    std::pair<Index, Index> found;
+    double strongest = 0;
+    for (Index q = 0; q < blocks_.count(); ++q) {
+      for (Index j = 0; j < blocks_.size(q); j += kPanel) {
+        const Index first = blocks_.first(q) + j, count = std::min(kPanel, blocks_.size(q) - j);
+        for (const Index k : problem_.structure.neighbours[q]) {
+          if (k < q) continue;
+          const Span across = wide ? made.row_range(0, count).col_range(0, blocks_.size(k))
+                                   : blocks_.columns(matrix_.row_range(first, count), k);
+          if (wide) {
+            multiply(source(rows_.col_range(first, count)).transposed(),
+                     source(blocks_.columns(rows_, k)), across);
+          }
+          for (Index i = 0; i < count; ++i) {
+            const double size = array(across, i).abs().maxCoeff();
+            if (size > strongest) strongest = size, found = {q, j + i};
+          }
+        }
+      }
+    }
+    return found;
+  }
+
+  // The covariances with that indicator.
+  Row paired_start() const {
+    const auto [block, indicator] = strongest_pair();
+    const Blocks& reduced = sweep_->state.blocks;
+    Row unit = Row::Zero(blocks_.size(block)), start(matrix_.rows);
+    unit[indicator] = 1;
+    if (bases_[block]) bases_[block]->project(Row(unit).data(), unit.data());
+    combine_rows(unit.data(), matrix_.row_range(reduced.first(block), reduced.size(block)),
+                 start.data());
+    return start;
   }
 
   // Sparsity belongs to the indicators, so a wide block leaves its reduced coordinates for it.

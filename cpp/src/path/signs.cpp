@@ -94,6 +94,16 @@ void set_neutral(const Problem& problem, Fitter& whole, Index depth, std::vector
       const double sign = sign_of(&solution.cross(q, blocks.first(q)), axes.vector(), r.rows);
       for (Index j = 0; j < r.rows; ++j) neutral[blocks.first(q) + j] = sign * axes.vector()[j];
     }
+    // A nominal indicator has no direction to give, unless the block has nothing else.
+    const auto is_nominal = [&](const Category& category) {
+      return !category.ordinal && category.column >= blocks.first(q) &&
+             category.column < blocks.first(q + 1);
+    };
+    const auto& categories = problem.options.categories;
+    const bool mixed = std::ranges::count_if(categories, is_nominal) < r.rows;
+    for (const Category& category : categories) {
+      if (mixed && is_nominal(category)) neutral[category.column] = 0;
+    }
     if (!(correlation(blocks, whole, q, solution.weights.data, neutral.data()) >= kAlike)) {
       doubts.push_back({&problem, &whole, depth, q});
     }

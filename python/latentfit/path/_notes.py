@@ -22,6 +22,8 @@ def _on_the_solution(fit: PathEstimator) -> Iterator[str]:
     task = fit._task
     if not fit.converged_:
         remedy = "Use procedure='wold'" if task.procedure != "wold" else "Raise max_iter"
+        if any(rule.update == "pls" for rule in task.rules) and task.procedure == "wold":
+            remedy += ", or use fewer components in the PLS modes, whose weights can cycle"
         stage, change = fit._found, 0.0
         while stage:
             for changes in [stage["scaling"], *(changes for _, changes in stage["courses"])]:

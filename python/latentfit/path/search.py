@@ -217,7 +217,7 @@ class Search(Reportable):
             "of a link's direction, which comes from the given order.",
             *fit.notes_,
             f"The best model has {counted(len(best), 'link')} of the {len(self.links)} allowed. "
-            f"{close} of the others listed are within 2 of its BIC, and so fit about as well.",
+            f"Listed rivals within 2 of its BIC, which fit about as well: {close or 'none'}.",
         ]
         if fit._task.consistent:
             findings.append(
@@ -230,7 +230,9 @@ class Search(Reportable):
                 "constructs have none. For reflective blocks, consistent PLS corrects that."
             )
         items: list[Any] = [
-            Table("Models by BIC", self.ranking, headers={"bic": "BIC"}, max_rows=20),
+            Table(
+                "Models by BIC", self.ranking.round(2), "", {"bic": "BIC"}, max_rows=20, digits=3
+            ),
             Table("Links", self.links, max_rows=200, digits=3),
         ]
         if "frequency" in self.links:
