@@ -61,6 +61,8 @@ add_library(latentfit_core STATIC
   cpp/src/linalg/tridiagonal.cpp
   cpp/src/regression/components.cpp
   cpp/src/regression/composites.cpp
+  cpp/src/regression/condensed_fit.cpp
+  cpp/src/regression/condenser.cpp
   cpp/src/regression/cross_validate.cpp
   cpp/src/regression/diagnostics.cpp
   cpp/src/regression/errors.cpp
@@ -68,12 +70,15 @@ add_library(latentfit_core STATIC
   cpp/src/regression/fit.cpp
   cpp/src/regression/fold_runner.cpp
   cpp/src/regression/linear_map.cpp
+  cpp/src/regression/missing.cpp
   cpp/src/regression/model.cpp
   cpp/src/regression/operators.cpp
   cpp/src/regression/permutation.cpp
   cpp/src/regression/pls_components.cpp
+  cpp/src/regression/predictions.cpp
   cpp/src/regression/principal_components.cpp
   cpp/src/regression/problem.cpp
+  cpp/src/regression/replicates.cpp
   cpp/src/regression/routes.cpp
   cpp/src/preprocess/axis.cpp
   cpp/src/preprocess/baseline.cpp
@@ -81,15 +86,21 @@ add_library(latentfit_core STATIC
   cpp/src/preprocess/filters.cpp
   cpp/src/preprocess/recipe.cpp
   cpp/src/preprocess/scaling.cpp
+  cpp/src/preprocess/standardization.cpp
   cpp/src/preprocess/step.cpp
   cpp/src/preprocess/trends.cpp
   cpp/src/runtime/calibration.cpp
   cpp/src/runtime/container.cpp
+  cpp/src/runtime/discriminant.cpp
   cpp/src/runtime/model_file.cpp
   cpp/src/calibration/calibrate.cpp
+  cpp/src/calibration/fold_spectra.cpp
   cpp/src/calibration/groups.cpp
   cpp/src/calibration/limits.cpp
+  cpp/src/calibration/search.cpp
+  cpp/src/calibration/selection.cpp
   cpp/src/calibration/splitting.cpp
+  cpp/src/calibration/transfer.cpp
 )
 target_link_libraries(latentfit_core PUBLIC $<BUILD_INTERFACE:latentfit_options> Threads::Threads)
 target_compile_definitions(latentfit_core PUBLIC
@@ -105,15 +116,19 @@ if(SKBUILD)
     cpp/bindings/analysis.cpp
     cpp/bindings/arrays.cpp
     cpp/bindings/calibration.cpp
+    cpp/bindings/chunks.cpp
     cpp/bindings/config.cpp
+    cpp/bindings/inference.cpp
     cpp/bindings/long_call.cpp
+    cpp/bindings/missing.cpp
     cpp/bindings/model.cpp
     cpp/bindings/module.cpp
-    cpp/bindings/preprocess.cpp
-    cpp/bindings/text.cpp
     cpp/bindings/path.cpp
     cpp/bindings/path_problem.cpp
     cpp/bindings/path_studies.cpp
+    cpp/bindings/preprocess.cpp
+    cpp/bindings/search.cpp
+    cpp/bindings/text.cpp
     cpp/bindings/validation.cpp
   )
   target_link_libraries(_core PRIVATE latentfit_text latentfit_core)

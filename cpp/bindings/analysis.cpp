@@ -1,11 +1,10 @@
 #include <pybind11/stl.h>
 
 #include "areas.hpp"
-#include "folds.hpp"
+#include "arrays.hpp"
 #include "long_call.hpp"
 #include "regression/composites.hpp"
 #include "regression/diagnostics.hpp"
-#include "regression/permutation.hpp"
 
 namespace latentfit::bindings {
 namespace {
@@ -26,22 +25,6 @@ py::tuple y_diagnostics(const Model& model, py::handle y) {
   long_call(py::none(), [&] { found = diagnose_y(model, rows); });
   return py::make_tuple(adopt(std::move(found.residuals)), adopt(std::move(found.studentized)),
                         adopt(std::move(found.distance)));
-}
-
-py::array press_of_permutations(py::handle x, py::handle y, const py::tuple& settings,
-                                const ListArrays& left_out, const ListArrays& members,
-                                unsigned permutations, std::uint64_t seed,
-                                py::handle make_progress) {
-  const Data data = data_of(x, y, py::none());
-  const Options options = options_of(settings);
-  const Folds folds(left_out, left_out);
-  const Lists lists(members);
-  std::vector<Rows> groups(lists.size());
-  for (std::size_t g = 0; g < groups.size(); ++g) groups[g] = lists[g];
-  Matrix press;
-  long_call(make_progress,
-            [&] { press = permuted_press(data, options, folds, groups, permutations, seed); });
-  return adopt(std::move(press));
 }
 
 py::tuple regress(py::handle covariates, py::handle composites, py::handle y, bool choose) {
@@ -69,8 +52,6 @@ py::array t_of_permutations(py::handle x, py::handle y, const py::tuple& setting
 void bind_analysis(py::module_& module) {
   module.def("diagnose_x", &x_diagnostics, "model"_a, "x"_a, "with_residuals"_a);
   module.def("diagnose_y", &y_diagnostics, "model"_a, "y"_a);
-  module.def("permuted_press", &press_of_permutations, "x"_a, "y"_a, "settings"_a, "left_out"_a,
-             "groups"_a, "permutations"_a, "seed"_a, "make_progress"_a);
   module.def("least_squares", &regress, "covariates"_a, "composites"_a, "y"_a, "choose"_a);
   module.def("permuted_t", &t_of_permutations, "x"_a, "y"_a, "settings"_a, "covariates"_a,
              "choose"_a, "permutations"_a, "seed"_a, "make_progress"_a);

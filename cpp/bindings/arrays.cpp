@@ -1,5 +1,6 @@
 #include "arrays.hpp"
 
+#include <bit>
 #include <cstdint>
 
 namespace latentfit::bindings {
@@ -8,7 +9,8 @@ namespace {
 constexpr Index kDouble = sizeof(double);
 
 std::optional<Element> element_of(const py::dtype& type) {
-  if (type.byteorder() != '=' && type.byteorder() != '|') return std::nullopt;
+  if (type.byteorder() == (std::endian::native == std::endian::little ? '>' : '<'))
+    return std::nullopt;
   switch (type.kind() * 100 + type.itemsize()) {
     case 'f' * 100 + 8: return Element::f64;
     case 'f' * 100 + 4: return Element::f32;
@@ -57,6 +59,11 @@ std::optional<Source> try_view(py::handle object, Vector vector) {
 Source view(py::handle object, Vector vector) {
   if (const auto z = try_view(object, vector)) return *z;
   throw py::type_error("expected an aligned numeric array of one or two dimensions");
+}
+
+Matrix matrix_of(py::handle object) {
+  return copy_of(
+      view(py::array_t<double>(py::reinterpret_borrow<py::object>(object)), Vector::refused));
 }
 
 const double* optional_vector(py::handle object, Index size) {

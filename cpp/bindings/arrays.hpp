@@ -21,6 +21,9 @@ std::optional<Source> try_view(py::handle object, Vector vector);
 // The same, raising TypeError otherwise.
 Source view(py::handle object, Vector vector = Vector::column);
 
+// A copy of any two-dimensional array, such as one that a pickle has mapped into memory.
+Matrix matrix_of(py::handle object);
+
 // The elements of a contiguous float64 vector of that size, or null for None.
 const double* optional_vector(py::handle object, Index size);
 
@@ -32,6 +35,7 @@ Options options_of(const py::tuple& settings);
 py::array borrow(Span matrix, py::handle owner);
 // An array that takes over the matrix.
 py::array adopt(Matrix matrix);
+inline py::array copied(Span matrix) { return adopt(copy_of(source(matrix))); }
 // A new C-ordered array, one-dimensional if `flat`, and its memory.
 std::pair<py::array, Span> new_array(Index rows, Index cols, bool flat);
 

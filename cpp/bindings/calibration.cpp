@@ -4,6 +4,7 @@
 #include "calibration/calibrate.hpp"
 #include "calibration/groups.hpp"
 #include "calibration/splitting.hpp"
+#include "calibration/transfer.hpp"
 #include "folds.hpp"
 #include "long_call.hpp"
 #include "runtime/model_file.hpp"
@@ -14,14 +15,6 @@ namespace {
 
 using namespace pybind11::literals;
 using Shared = std::shared_ptr<Calibration>;
-
-std::vector<Index> vector_of(const Indices& values) {
-  return {values.data(), values.data() + values.size()};
-}
-
-Indices array_of(const std::vector<Index>& values) {
-  return Indices(std::ssize(values), values.data());
-}
 
 // None unless x is an array of the right width that can be read in place.
 py::object run(const Calibration& calibration, py::handle x, bool assessed, bool flat,
@@ -54,7 +47,9 @@ py::tuple make_calibration(py::handle x, py::handle y, py::handle axis, const In
                                    given["level"].cast<double>(),
                                    given["alpha"].cast<double>(),
                                    LimitMethod(number("limits")),
-                                   {}};
+                                   {},
+                                   given["samples"].cast<Index>(),
+                                   given["outer_errors"].cast<std::vector<double>>()};
   Calibrated made;
   long_call(make_progress, [&] {
     made = calibrate(data.x, data.y, input, members, folds ? *folds : std::span<const Fold>(),
@@ -63,6 +58,24 @@ py::tuple make_calibration(py::handle x, py::handle y, py::handle axis, const In
   return py::make_tuple(made.calibration, adopt(std::move(made.validation.predictions)),
                         array_of(made.validation.fold_components),
                         adopt(std::move(made.preprocessed)), adopt(std::move(made.held_out)));
+}
+
+Shared transfer(const Calibration& calibration, py::handle axis, const StepValues& steps,
+                py::handle secondary, py::handle primary, py::handle held_out) {
+  const Standards standards{view(secondary), view(primary), view(held_out)};
+  return Shared(new Calibration(transferred(calibration, axis_of(axis, standards.secondary.cols),
+                                            specs_of(steps), standards)));
+}
+
+// The probabilities, and each row's distance from its likeliest class over that one's limit.
+py::tuple classify(py::handle table, py::handle indicators) {
+  const Discriminant classes(view(table));
+  Matrix values = copy_of(view(indicators)), distances(1, values.rows);
+  if (values.cols != classes.count()) throw py::value_error("each class needs an indicator");
+  const Matrix spare(1, values.cols);
+  for (Index i = 0; i < values.rows; ++i)
+    distances(0, i) = classes.apply(values.row(i), spare.data);
+  return py::make_tuple(adopt(std::move(values)), adopt(std::move(distances)));
 }
 
 // Texts go as bytes, since a file from elsewhere need not hold valid UTF-8.
@@ -89,11 +102,9 @@ void bind_class(py::module_& module) {
       .def_readonly("predictor", &Calibration::predictor)
       .def_property_readonly(
           "model", [](const Calibration& c) { return std::const_pointer_cast<Model>(c.model); })
-      .def_property_readonly(
-          "responses", [](const Calibration& c) { return adopt(copy_of(source(c.responses))); })
-      .def_property_readonly(
-          "check_spectra",
-          [](const Calibration& c) { return adopt(copy_of(source(c.check_spectra))); })
+      .def_property_readonly("responses", [](const Calibration& c) { return copied(c.responses); })
+      .def_property_readonly("check_spectra",
+                             [](const Calibration& c) { return copied(c.check_spectra); })
       .def_property_readonly("metadata", &metadata_of)
       .def_property_readonly("limits",
                              [](const Calibration& c) {
@@ -108,6 +119,14 @@ void bind_class(py::module_& module) {
                 optional_vector(slope, m), optional_vector(bias, m), std::move(metadata))));
           },
           "slope"_a, "bias"_a, "metadata"_a)
+      .def_property_readonly("classes", [](const Calibration& c) { return c.classes.count(); })
+      .def(
+          "classifying",
+          [](const Calibration& c, py::handle table) {
+            return Shared(new Calibration(c.classifying(Discriminant(view(table)))));
+          },
+          "table"_a)
+      .def("transferred", &transfer, "axis"_a, "steps"_a, "secondary"_a, "primary"_a, "held_out"_a)
       .def("to_bytes", [](const Calibration& c) { return py::bytes(to_bytes(c)); })
       .def("save", &save_model, "path"_a);
 }
@@ -119,6 +138,7 @@ void bind_calibration(py::module_& module) {
   bind_class(module);
   module.def("calibrate", &make_calibration, "x"_a, "y"_a, "axis"_a, "groups"_a, "folds"_a,
              "steps"_a, "options"_a, "make_progress"_a);
+  module.def("classify", &classify, "table"_a, "indicators"_a);
   module.def("load", &load_model, "path"_a);
   module.def(
       "from_bytes", [](const py::bytes& bytes) { return from_bytes(std::string_view(bytes)); },

@@ -11,6 +11,14 @@ namespace latentfit::bindings {
 using Indices = py::array_t<Index, py::array::c_style>;
 using ListArrays = std::pair<Indices, Indices>;
 
+inline std::vector<Index> vector_of(const Indices& values) {
+  return {values.data(), values.data() + values.size()};
+}
+
+inline Indices array_of(const std::vector<Index>& values) {
+  return Indices(std::ssize(values), values.data());
+}
+
 // Lists of rows, stored end to end: list f is rows[starts[f]:starts[f + 1]]. They are copied, so
 // that another Python thread cannot change them once they have been checked.
 class Lists {
@@ -31,6 +39,21 @@ class Lists {
 
  private:
   std::vector<Index> rows_, starts_;
+};
+
+// Lists whose rows are checked to be below `count`.
+struct Groups {
+  Groups(const ListArrays& members, Index count) : lists(members) {
+    for (std::size_t g = 0; g < lists.size(); ++g) {
+      rows.push_back(lists[g]);
+      if (std::ranges::any_of(lists[g], [&](Index i) { return i < 0 || i >= count; })) {
+        throw py::value_error("a group has a row out of range");
+      }
+    }
+  }
+
+  Lists lists;
+  std::vector<Rows> rows;
 };
 
 class Folds {

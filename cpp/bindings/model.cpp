@@ -73,9 +73,8 @@ void bind_model(py::module_& module) {
       .def(py::init([](const py::dict& arrays, double degrees_of_freedom) {
              Model model;
              model.degrees_of_freedom = degrees_of_freedom;
-             model.for_each_matrix([&](const char* name, Matrix& matrix) {
-               matrix = copy_of(view(arrays[name], Vector::refused));
-             });
+             model.for_each_matrix(
+                 [&](const char* name, Matrix& matrix) { matrix = matrix_of(arrays[name]); });
              model.check();
              return model;
            }),
@@ -100,6 +99,7 @@ void bind_model(py::module_& module) {
           "count"_a)
       .def("leverage", derived(&Model::leverage))
       .def("vip", derived(&Model::vip))
+      .def("selectivity_ratio", derived(&Model::selectivity_ratio))
       .def("x_explained", derived(&Model::x_explained))
       .def("y_explained", derived(&Model::y_explained));
 

@@ -8,7 +8,11 @@ PYBIND11_MODULE(_core, module) {
   bind_path(module);
   bind_validation(module);
   bind_analysis(module);
+  bind_inference(module);
+  bind_missing(module);
+  bind_chunks(module);
   bind_preprocess(module);
   bind_calibration(module);
+  bind_search(module);
   bind_text(module);
 }

@@ -1,4 +1,7 @@
 #include "areas.hpp"
+#include "calibration/selection.hpp"
+#include "calibration/transfer.hpp"
+#include "folds.hpp"
 #include "long_call.hpp"
 #include "steps.hpp"
 
@@ -20,6 +23,31 @@ Recipe make_recipe(py::handle axis, Index channels, const StepValues& steps, py:
   return std::move(*recipe);
 }
 
+// The step that a selecting one becomes.
+std::vector<double> select(const StepValues& step, py::handle x, py::handle y,
+                           const Indices& groups, const py::tuple& settings) {
+  const Data data = data_of(x, y, py::none());
+  const Options options = options_of(settings);
+  const auto units = vector_of(groups);
+  const StepSpec spec = specs_of(step).at(0);
+  std::vector<double> kept;
+  long_call(py::none(), [&] {
+    const Problem checked(data, options.scaling);
+    kept = make_selector(data.y, units, options)(spec, data.x, nullptr).parameters;
+  });
+  return kept;
+}
+
+std::vector<double> piecewise(py::handle secondary, py::handle primary, py::handle axis, Index half,
+                              Index components) {
+  const Source from = view(secondary), to = view(primary);
+  const Axis channels = axis_of(axis, from.cols);
+  std::vector<double> parameters;
+  long_call(py::none(),
+            [&] { parameters = learn_piecewise(from, to, channels, half, components).parameters; });
+  return parameters;
+}
+
 py::array transform(const Recipe& recipe, py::handle x, bool strict) {
   const Source rows = view(x, Vector::refused);
   const auto result = new_array(rows.rows, recipe.output().size(), false);
@@ -37,11 +65,16 @@ void require_steps(const Recipe& recipe, std::size_t count) {
 }  // namespace
 
 void bind_preprocess(py::module_& module) {
+  module.def("select_channels", &select, "step"_a, "x"_a, "y"_a, "groups"_a, "settings"_a);
+  module.def("learn_piecewise", &piecewise, "secondary"_a, "primary"_a, "axis"_a, "half"_a,
+             "components"_a);
   py::class_<Recipe>(module, "Recipe")
       .def(py::init(&make_recipe), "axis"_a, "channels"_a, "steps"_a, "x"_a = py::none())
       .def_property_readonly("axis", [](const Recipe& recipe) { return values_of(recipe.input()); })
       .def_property_readonly("output_axis",
                              [](const Recipe& recipe) { return values_of(recipe.output()); })
+      .def_property_readonly("output_positions",
+                             [](const Recipe& recipe) { return recipe.output().values; })
       .def_property_readonly("channels", [](const Recipe& recipe) { return recipe.input().size(); })
       .def_property_readonly("output_channels",
                              [](const Recipe& recipe) { return recipe.output().size(); })
@@ -74,7 +107,7 @@ void bind_preprocess(py::module_& module) {
           "vectors",
           [](const Recipe& recipe, unsigned step) {
             require_steps(recipe, std::size_t{step} + 1);
-            return adopt(copy_of(source(recipe.step(step).vectors())));
+            return copied(recipe.step(step).vectors());
           },
           "step"_a);
 }

@@ -14,18 +14,18 @@ using namespace pybind11::literals;
 
 py::tuple run_folds(py::handle x, py::handle y, py::handle weights, const py::tuple& settings,
                     const ListArrays& left_out, const ListArrays& predicted,
-                    py::handle make_progress) {
+                    py::handle make_progress, bool with_training_squares) {
   const Data data = data_of(x, y, weights);
   const Options options = options_of(settings);
   const Folds folds(left_out, predicted);
   CrossValidation result;
-  long_call(make_progress, [&] { result = Validator(data, options, folds).run(); });
-  return py::make_tuple(adopt(std::move(result.predictions)),
-                        Indices(std::ssize(result.fold_components), result.fold_components.data()),
-                        result.routes);
+  long_call(make_progress,
+            [&] { result = Validator(data, options, folds).run(with_training_squares); });
+  return py::make_tuple(adopt(std::move(result.predictions)), array_of(result.fold_components),
+                        result.routes, adopt(std::move(result.training_squares)));
 }
 
-Errors errors_of(py::handle predictions, py::handle y, py::handle weights) {
+Errors errors_of(py::handle predictions, py::handle y, py::handle weights, bool may_lack) {
   const Source predicted = view(predictions, Vector::refused), observed = view(y);
   if (!predicted.has_plain_rows() || predicted.rows < 1 || observed.cols < 1 ||
       predicted.cols != observed.rows * observed.cols) {
@@ -33,7 +33,8 @@ Errors errors_of(py::handle predictions, py::handle y, py::handle weights) {
   }
   const double* row_weights = optional_vector(weights, observed.rows);
   Errors errors;
-  long_call(py::none(), [&] { errors = pooled_errors(predicted, observed, row_weights); });
+  long_call(py::none(),
+            [&] { errors = pooled_errors(predicted, observed, row_weights, may_lack); });
   return errors;
 }
 
@@ -52,32 +53,31 @@ Index choose(const Errors& errors, unsigned rule, Index response) {
 
 void bind_validation(py::module_& module) {
   module.def("cross_validate", &run_folds, "x"_a, "y"_a, "weights"_a, "settings"_a, "left_out"_a,
-             "predicted"_a, "make_progress"_a = py::none());
+             "predicted"_a, "make_progress"_a = py::none(), "with_training_squares"_a = false);
   py::class_<Errors>(module, "Errors")
-      .def_property_readonly(
-          "squares", [](const Errors& errors) { return adopt(copy_of(source(errors.squares))); })
-      .def_property_readonly(
-          "total_squares",
-          [](const Errors& errors) { return adopt(copy_of(source(errors.total_squares))); })
-      .def_readonly("weight", &Errors::weight)
+      .def_property_readonly("squares", [](const Errors& e) { return copied(e.squares); })
+      .def_property_readonly("total_squares",
+                             [](const Errors& e) { return copied(e.total_squares); })
+      .def_property_readonly("weight", [](const Errors& e) { return copied(e.weight); })
       .def_readonly("rows", &Errors::rows)
       .def("choose", &choose, "rule"_a, "response"_a)
       .def(py::pickle(
           [](const Errors& e) {
-            const auto copy = [](const Matrix& matrix) { return adopt(copy_of(source(matrix))); };
-            return py::make_tuple(copy(e.squares), copy(e.sums), copy(e.total_squares), e.weight,
-                                  e.rows);
+            return py::make_tuple(copied(e.squares), copied(e.sums), copied(e.total_squares),
+                                  copied(e.weight), e.rows);
           },
           [](const py::tuple& state) {
-            Errors e{copy_of(view(state[0])), copy_of(view(state[1])), copy_of(view(state[2])),
-                     state[3].cast<double>(), state[4].cast<Index>()};
+            Errors e{matrix_of(state[0]), matrix_of(state[1]), matrix_of(state[2]),
+                     matrix_of(state[3]), state[4].cast<Index>()};
             if (e.sums.rows != e.squares.rows || e.sums.cols != e.squares.cols ||
+                e.weight.rows != 1 || e.weight.cols != e.squares.cols ||
                 e.total_squares.rows != 1 || e.total_squares.cols != e.squares.cols) {
               throw py::value_error("the errors' shapes do not belong together");
             }
             return e;
           }));
-  module.def("pooled_errors", &errors_of, "predictions"_a, "y"_a, "weights"_a);
+  module.def("pooled_errors", &errors_of, "predictions"_a, "y"_a, "weights"_a,
+             "may_lack"_a = false);
 }
 
 }  // namespace latentfit::bindings

@@ -54,6 +54,9 @@ LF_API void lf_model_free(lf_model* model);
 LF_API size_t lf_channels(const lf_model* model);
 LF_API size_t lf_responses(const lf_model* model);
 LF_API size_t lf_components(const lf_model* model);
+/* 0 unless the model is a classifier. Its responses are then the classes, named as responses are,
+ * and its values their probabilities. */
+LF_API size_t lf_classes(const lf_model* model);
 /* NULL if the model was calibrated without an axis. */
 LF_API const double* lf_axis(const lf_model* model);
 /* UTF-8 text, or NULL. Keys include "response.0.name", "response.0.unit" and "created". */
@@ -85,7 +88,8 @@ enum lf_reason {
   LF_REASON_T2 = 4,
   LF_REASON_Q = 8,
   LF_REASON_NEIGHBOR = 16,
-  LF_REASON_RANGE = 32
+  LF_REASON_RANGE = 32,
+  LF_REASON_NO_CLASS = 64 /* far from the centre of its likeliest class */
 };
 
 typedef struct lf_assessment {
@@ -94,6 +98,7 @@ typedef struct lf_assessment {
   double t2, q, leverage, neighbor;
   /* One per response, in the session's memory until its next call. */
   const double *value, *lower, *upper;
+  int likeliest; /* the class with the highest probability; -1 if invalid or not a classifier */
 } lf_assessment;
 
 /* A bad spectrum is a verdict, not a failure. */
@@ -116,6 +121,7 @@ LF_API lf_status lf_fit(const lf_data* data, size_t components, int scale, doubl
                         double* intercepts);
 
 /* Deals the samples into `folds` interleaved folds, or leaves out one at a time if that is 0.
+ * Rows with identical spectra leave together.
  * Writes components x responses RMSECV and, unless NULL, components x rows x responses predictions.
  */
 LF_API lf_status lf_cross_validate(const lf_data* data, size_t components, int scale, size_t folds,
@@ -132,7 +138,14 @@ enum lf_step_kind {
   LF_STEP_SAVITZKY_GOLAY = 7, /* window, polynomial order, derivative */
   LF_STEP_GAP_SEGMENT = 8,    /* derivative, gap, segment */
   LF_STEP_NORMALIZE = 9,      /* 1 or 2 for that norm, or 0 for the largest size */
-  LF_STEP_ASLS = 10           /* smoothness, asymmetry, most iterations */
+  LF_STEP_ASLS = 10,          /* smoothness, asymmetry, most iterations */
+  LF_STEP_CHANNELS = 11,      /* the numbers of those to keep, rising, from 0 */
+  LF_STEP_LOW_RANK = 12,      /* direct standardisation; see docs/model-format.md */
+  LF_STEP_BANDED = 13,        /* piecewise direct standardisation; likewise */
+  /* These come last, and learn from y in each fold. */
+  LF_STEP_SELECT_VIP = 14,       /* the lowest VIP to keep */
+  LF_STEP_SELECT_JACKKNIFE = 15, /* the level of the test */
+  LF_STEP_SELECT_INTERVALS = 16  /* the number of intervals, and the most to keep */
 };
 
 typedef struct lf_step {

@@ -37,6 +37,7 @@ class Model {
   size_t channels() const { return lf_channels(get()); }
   size_t responses() const { return lf_responses(get()); }
   size_t components() const { return lf_components(get()); }
+  size_t classes() const { return lf_classes(get()); }
   // Empty if there is no such key.
   std::string metadata(const std::string& key) const {
     const char* text = lf_metadata(get(), key.c_str());

@@ -1,5 +1,6 @@
 /* Usage: predict MODEL < spectra.txt
- * Reads spectra as numbers with white space between them, and prints a line for each. */
+ * Reads spectra as numbers with white space between them, and prints a line for each: the verdict,
+ * T2, Q, and then the values with their intervals, or the probabilities and the class. */
 #include <latentfit.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +27,13 @@ int main(int argc, char** argv) {
     lf_assess(session, spectrum, &result);
     printf("%s %.17g %.17g", verdicts[result.verdict], result.t2, result.q);
     for (size_t k = 0; k < lf_responses(model); ++k) {
-      printf(" %.17g %.17g %.17g", result.value[k], result.lower[k], result.upper[k]);
+      printf(" %.17g", result.value[k]);
+      if (!lf_classes(model)) printf(" %.17g %.17g", result.lower[k], result.upper[k]);
+    }
+    if (result.likeliest >= 0) {
+      char key[32];
+      snprintf(key, sizeof key, "response.%d.name", result.likeliest);
+      printf(" %s", lf_metadata(model, key));
     }
     printf("\n");
   }

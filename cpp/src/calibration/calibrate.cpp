@@ -3,7 +3,9 @@
 #include <cmath>
 #include <ctime>
 
+#include "calibration/fold_spectra.hpp"
 #include "calibration/groups.hpp"
+#include "calibration/selection.hpp"
 #include "support/distributions.hpp"
 #include "support/refuse.hpp"
 
@@ -13,67 +15,8 @@ namespace {
 // Each fold of the limits costs a fit, so finer schemes give way to this many.
 constexpr Index kMostLimitFolds = 20;
 
-// The spectra as each fold sees them.
-class FoldSpectra {
- public:
-  FoldSpectra(const Source& x, const Axis& axis, const std::vector<StepSpec>& steps,
-              const Matrix& preprocessed)
-      : learning_(std::ranges::find_if(steps, &StepSpec::learns), steps.end()),
-        shared_(source(preprocessed)) {
-    if (!differ()) return;
-    const Recipe fixed(axis, {steps.begin(), steps.end() - std::ssize(learning_)});
-    axis_ = fixed.output();
-    before_learning_ = fixed.transform(x);
-  }
-
-  bool differ() const { return !learning_.empty(); }
-
-  // Calls visit(fold, spectra of all rows, weights that are 0 for its left-out rows).
-  template <class Visit>
-  void for_each(std::span<const Fold> folds, const char* name, const Visit& visit) const {
-    const Stage stage(name, std::ssize(folds));
-    const double work = 100.0 * double(shared_.rows * shared_.cols) * double(folds.size());
-    parallel_for(std::ssize(folds), work, [&](Index f) {
-      const Fold& fold = folds[std::size_t(f)];
-      const Matrix weights(1, shared_.rows);
-      array(weights) = 1;
-      for (const Index i : fold.left_out) weights(0, i) = 0;
-      const Source before = source(before_learning_);
-      const Matrix own =
-          differ() ? Recipe(axis_, learning_, before, weights.data).transform(before) : Matrix();
-      visit(fold, differ() ? source(own) : shared_, weights.data);
-      stage.advance(1);
-    });
-  }
-
- private:
-  std::vector<StepSpec> learning_;
-  Source shared_;
-  Axis axis_;
-  Matrix before_learning_;
-};
-
-CrossValidation validate(const FoldSpectra& spectra, const Data& data, const Options& options,
-                         std::span<const Fold> folds) {
-  if (!spectra.differ()) return Validator(data, options, folds).run();
-  const Index m = data.y.cols;
-  CrossValidation result = blank_validation(options.components, data.x.rows * m, std::ssize(folds));
-  array(result.predictions) = std::numeric_limits<double>::quiet_NaN();
-  spectra.for_each(folds, "cross-validating",
-                   [&](const Fold& fold, const Source& x, const double*) {
-                     const Fold alone{fold.left_out, fold.predicted};
-                     const CrossValidation one = Validator({x, data.y}, options, {&alone, 1}).run();
-                     result.fold_components[std::size_t(fold.id)] = one.fold_components[0];
-                     for (const Index i : fold.predicted) {
-                       array(result.predictions.col_range(i * m, m)) =
-                           array(one.predictions.col_range(i * m, m));
-                     }
-                   });
-  return result;
-}
-
 Matrix hold_out(const FoldSpectra& spectra, const Source& y, const Options& options,
-                std::span<const Fold> folds) {
+                std::span<const Fold> folds, Index channels) {
   const Index n = y.rows, m = y.cols;
   Matrix held(kHeldResiduals + m, n);
   spectra.for_each(
@@ -85,7 +28,7 @@ Matrix hold_out(const FoldSpectra& spectra, const Source& y, const Options& opti
         const double size = double(training.size());
         if (size < 2) refuse("a fold leaves fewer than 2 rows to train on");
         Options own = options;
-        own.components = std::min(options.components, std::ssize(training) - 1);
+        own.components = std::min({options.components, std::ssize(training) - 1, x.cols});
         const Model model = fit({x, y, weights}, own).model;
         const Projector projector(model);
         const Matrix neighbors = projector.whiten(
@@ -101,7 +44,8 @@ Matrix hold_out(const FoldSpectra& spectra, const Source& y, const Options& opti
           array(found.scores, t) *= projector.whitening();
           const double nearest = kernels().nearest(neighbors, found.scores.row(t), distances.data);
           held(kHeldT2, i) = (size - 1) * leverage;
-          held(kHeldQ, i) = found.distance(0, t);
+          // A fold may have selected more channels than the final model, or fewer.
+          held(kHeldQ, i) = found.distance(0, t) * double(channels) / double(x.cols);
           held(kHeldNeighbor, i) = nearest * (size - 1) / double(n - 1);
           for (Index k = 0; k < m; ++k) {
             held(kHeldResiduals + k, i) =
@@ -110,16 +54,6 @@ Matrix hold_out(const FoldSpectra& spectra, const Source& y, const Options& opti
         }
       });
   return held;
-}
-
-// Means of thirds of the set, so that the file holds no sample's own spectrum.
-Matrix make_check_spectra(const Source& x) {
-  const Matrix shares = Matrix::zeros(3, x.rows);
-  for (Index i = 0; i < x.rows; ++i) shares(3 * i / x.rows, i) = 1;
-  for (Index third = 0; third < 3; ++third) array(shares, third) /= array(shares, third).sum();
-  Matrix spectra(3, x.cols);
-  multiply(source(shares), x, spectra);
-  return spectra;
 }
 
 std::string now_in_utc() {
@@ -147,6 +81,18 @@ void check(const CalibrationOptions& options) {
 
 }  // namespace
 
+Matrix make_check_spectra(const Source& x) {
+  const Matrix shares = Matrix::zeros(3, x.rows);
+  for (Index i = 0; i < x.rows; ++i) {
+    shares(3 * i / x.rows, i) = 1;
+    if (x.rows < 6) shares((3 * i / x.rows + 1) % 3, i) = 1;
+  }
+  for (Index third = 0; third < 3; ++third) array(shares, third) /= array(shares, third).sum();
+  Matrix spectra(3, x.cols);
+  multiply(source(shares), x, spectra);
+  return spectra;
+}
+
 Calibrated calibrate(const Source& x, const Source& y, const Axis& axis,
                      std::span<const Index> groups, std::span<const Fold> folds,
                      CalibrationOptions options) {
@@ -154,16 +100,22 @@ Calibrated calibrate(const Source& x, const Source& y, const Axis& axis,
   const Index n = x.rows, m = y.cols;
   if (y.rows != n || std::ssize(groups) != n)
     refuse("X has ", n, " rows, and y and the groups must too");
-  const Index samples = n > 0 ? std::ranges::max(groups) + 1 : 0;
+  const Index samples = options.samples > 0 ? options.samples
+                        : n > 0             ? std::ranges::max(groups) + 1
+                                            : 0;
   if (samples < 5) {
     refuse("a calibration needs at least 5 different samples, got ", samples,
            "; rows that share an id or a spectrum count once");
   }
   require_finite(y, "y");
-  Recipe recipe(axis, options.steps, x);
-  Matrix preprocessed = recipe.transform(x);
+  if (!options.outer_errors.empty() && std::ssize(options.outer_errors) != m)
+    refuse("each response needs an outer error");
+  const Selector select = make_selector(y, groups, {options.max_components, options.scaling});
+  Recipe recipe(axis, options.steps, x, nullptr, select);
+  FoldSpectra spectra(x, axis, options.steps, select);
+  Matrix learnt = spectra.differ() ? recipe.transform(x) : Matrix();
+  Matrix& preprocessed = spectra.differ() ? learnt : spectra.shared;
   const Data data{source(preprocessed), y};
-  const FoldSpectra spectra(x, axis, options.steps, preprocessed);
 
   const auto by_default =
       LabelledFolds::interleaved(groups, folds.empty() ? kDefaultFolds : kMostLimitFolds);
@@ -172,10 +124,11 @@ Calibrated calibrate(const Source& x, const Source& y, const Axis& axis,
   const Index room = std::min({fewest - 1, samples - 2, data.x.cols});
   Options engine{std::max({std::min(options.max_components, room), options.components, Index{1}}),
                  options.scaling};
-  CrossValidation validation = validate(spectra, data, engine, folds);
+  CrossValidation validation = spectra.validate(y, engine, folds);
   const Errors errors = pooled_errors(source(validation.predictions), y, nullptr);
   const Row weights = equal_shares(errors);
-  if (!(weights > 0).all()) refuse("a response is constant, so there is nothing to calibrate");
+  if (Index k = 0; !(weights.minCoeff(&k) > 0))
+    refuse("column ", k, " of y is constant, so there is nothing to calibrate");
 
   engine.components = options.components > 0 ? options.components
                                              : choose_components(errors, options.rule, weights);
@@ -187,7 +140,8 @@ Calibrated calibrate(const Source& x, const Source& y, const Axis& axis,
   Index predicted = 0;
   for (const Fold& fold : folds) predicted += std::ssize(fold.predicted);
   const bool reusable = predicted == n && std::ssize(folds) <= kMostLimitFolds;
-  Matrix held_out = hold_out(spectra, y, engine, reusable ? folds : by_default.folds());
+  Matrix held_out =
+      hold_out(spectra, y, engine, reusable ? folds : by_default.folds(), data.x.cols);
   Limits limits = find_limits(options.limits, options.alpha, held_out, samples, *model, data.x);
   find_clipping_limits(recipe, x, limits);
   limits.level = options.level;
@@ -208,7 +162,11 @@ Calibrated calibrate(const Source& x, const Source& y, const Axis& axis,
     responses(kBias, k) = 0;
     responses(kSec, k) = std::sqrt(array(residuals).col(k).square().sum() /
                                    double(std::max<Index>(1, n - engine.components - 1)));
-    responses(kRmsecv, k) = std::sqrt(errors.squares(engine.components, k) / errors.weight);
+    const double own = std::sqrt(errors.squares(engine.components, k) / errors.weight(0, k));
+    responses(kRmsecv, k) =
+        options.outer_errors.empty() ? own : options.outer_errors[std::size_t(k)];
+    if (responses(kRmsecv, k) > own && own > 0)
+      responses(kResidualSd, k) *= responses(kRmsecv, k) / own;
   }
   options.metadata["created"] = now_in_utc();
   options.metadata["software"] = "latentfit " LF_VERSION;

@@ -2,6 +2,7 @@
 // of components, fit, and freeze the limits.
 #pragma once
 
+#include "calibration/groups.hpp"
 #include "calibration/limits.hpp"
 #include "regression/cross_validate.hpp"
 #include "regression/errors.hpp"
@@ -17,6 +18,9 @@ struct CalibrationOptions {
   double level = 0.95, alpha = 0.02;
   LimitMethod limits = LimitMethod::cross_validated;
   Metadata metadata;
+  Index samples = 0;  // independent ones, if the groups are batches of them
+  // If the steps won a search: its RMSE per response. That is reported, and widens the intervals.
+  std::vector<double> outer_errors = {};
 };
 
 struct Calibrated {
@@ -26,7 +30,8 @@ struct Calibrated {
   Matrix held_out;  // rows by HeldOutRow
 };
 
-inline constexpr Index kDefaultFolds = 10;
+// Means of thirds of the set, so that a model file holds no sample's own spectrum.
+Matrix make_check_spectra(const Source& x);
 
 // `groups` numbers from 0 the rows that stay together. Without `folds`, the groups are dealt into
 // kDefaultFolds. Steps that learn do so anew in each fold; those before them run once.

@@ -7,6 +7,8 @@
 
 namespace latentfit {
 
+inline constexpr Index kDefaultFolds = 10;
+
 // Numbers the groups of rows that share an id or an identical spectrum, from 0 in order of first
 // appearance. `ids` is any number of labellings, end to end, each with one per row. If x has no
 // columns, only the ids count.

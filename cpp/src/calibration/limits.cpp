@@ -19,6 +19,8 @@ double variance(const Row& values) {
   return (values - values.mean()).square().sum() / double(values.size() - 1);
 }
 
+}  // namespace
+
 // The cube root of a sum of squares is close to normal (Wilson and Hilferty), so a new one stays
 // below a prediction limit on that scale. Gross values are drawn in first, or they would hide
 // themselves and every later outlier.
@@ -30,6 +32,8 @@ double prediction_limit(const Row& squares, double tail, double samples) {
       t_quantile(tail, samples - 1) * std::sqrt(variance(drawn_in) * (1 + 1 / samples));
   return std::pow(drawn_in.mean() + reach, 3);
 }
+
+namespace {
 
 // Real spectra have heavier tails than that. So the limits are widened together until they pass the
 // share of held-out samples that a new one's rank calls for, gross outliers apart.
@@ -106,13 +110,13 @@ Limits find_limits(LimitMethod method, double alpha, Span held_out, Index sample
 }
 
 void find_clipping_limits(const Recipe& recipe, const Source& x, Limits& limits) {
-  const Matrix counts(2, x.rows);
+  const Matrix counts(3, x.rows);
   for_each_row(x, 32.0 * double(x.cols), [&] {
     return [&, scratch = recipe.make_scratch()](Index i, const Source& row) {
-      Plateaus found{};
-      recipe.apply(row, scratch, &found);
-      counts(0, i) = double(found.top);
-      counts(1, i) = double(found.bottom);
+      Screening found;
+      counts(2, i) = kernels().extent(recipe.apply(row, scratch, &found), recipe.output().size());
+      counts(0, i) = double(found.clipping.top);
+      counts(1, i) = double(found.clipping.bottom);
     };
   });
   // Rounded readings tie by chance, so allow three times the usual. A wholly flat spectrum is
@@ -124,6 +128,9 @@ void find_clipping_limits(const Recipe& recipe, const Source& x, Limits& limits)
   };
   limits.top = limit(0);
   limits.bottom = limit(1);
+  // Derivatives and baselines turn a flat or straight spectrum into one near the origin, which may
+  // lie well within the other limits.
+  limits.flat = array(counts, 2).minCoeff() / 4;
 }
 
 }  // namespace latentfit

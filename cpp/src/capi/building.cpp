@@ -8,7 +8,8 @@ using namespace latentfit::capi;
 
 namespace {
 
-static_assert(int(StepKind::asls) == LF_STEP_ASLS && int(Rule::f_test) == LF_RULE_F_TEST &&
+static_assert(int(StepKind::select_intervals) == LF_STEP_SELECT_INTERVALS &&
+              int(Rule::f_test) == LF_RULE_F_TEST &&
               int(LimitMethod::moments) == LF_LIMITS_DDMOMENTS && int(Scaling::xy) == LF_SCALE_XY);
 
 Index count_of(size_t count, const char* name, size_t fewest) {
@@ -55,6 +56,8 @@ CalibrationOptions options_of(const lf_options& given) {
   options.level = given.level;
   options.alpha = given.alpha;
   for (auto pair = given.metadata; pair && pair[0]; pair += 2) {
+    if (std::string_view(pair[0]) == "record")
+      refuse("the metadata key \"record\" is latentfit's own");
     options.metadata[pair[0]] = required(pair[1], "a metadata text");
   }
   return options;
@@ -81,7 +84,7 @@ lf_status lf_cross_validate(const lf_data* data, size_t components, int scale, s
   return guarded([&] {
     required(rmsecv, "rmsecv");
     const Data rows = data_of(data);
-    const auto groups = link_rows(rows.x.col_range(0, 0), ids_of(*data));
+    const auto groups = link_rows(rows.x, ids_of(*data));
     const auto scheme =
         LabelledFolds::interleaved(groups, folds ? count_of(folds, "folds", 2) : rows.x.rows);
     const Matrix found =
@@ -89,7 +92,7 @@ lf_status lf_cross_validate(const lf_data* data, size_t components, int scale, s
     const Errors errors = pooled_errors(source(found), rows.y, nullptr);
     const Index counts = found.rows - 1, m = rows.y.cols;
     array(Span{rmsecv, counts, m, m}) =
-        (array(errors.squares.row_range(1, counts)) / errors.weight).sqrt();
+        (array(errors.squares.row_range(1, counts)).rowwise() / array(errors.weight, 0)).sqrt();
     if (predictions) std::copy_n(found.row(1), counts * found.cols, predictions);
   });
 }

@@ -1,4 +1,5 @@
 // The C interface: loading, saving and running models.
+#include <cmath>
 #include <cstdio>
 
 #include "capi/border.hpp"
@@ -22,7 +23,7 @@ struct lf_session {
 
 namespace {
 
-static_assert(int(Verdict::invalid) == LF_VERDICT_INVALID && int(kOutOfRange) == LF_REASON_RANGE);
+static_assert(int(Verdict::invalid) == LF_VERDICT_INVALID && int(kNoClass) == LF_REASON_NO_CLASS);
 
 thread_local char last_error[1024];
 
@@ -77,6 +78,10 @@ size_t lf_components(const lf_model* model) {
   return model ? size_t(model->calibration->model->components()) : 0;
 }
 
+size_t lf_classes(const lf_model* model) {
+  return model ? size_t(model->calibration->classes.count()) : 0;
+}
+
 const double* lf_axis(const lf_model* model) {
   const Axis* axis = model ? &model->calibration->recipe.input() : nullptr;
   return axis && axis->is_given ? axis->values.data() : nullptr;
@@ -119,14 +124,17 @@ lf_status lf_assess(lf_session* session, const double* spectrum, lf_assessment* 
   double* found = session->assessment.data;
   session->calibration->assess(session->view(spectrum), session->workspace, found);
   const Index m = session->calibration->response_count();
+  const double* values = found + kValues;
+  const bool classified = session->calibration->classes.count() > 0 && !std::isnan(*values);
   *result = {lf_verdict(int(found[kVerdict])),
              unsigned(found[kReasons]),
              found[kT2],
              found[kQ],
              found[kLeverage],
              found[kNeighbor],
-             found + kValues,
-             found + kValues + m,
-             found + kValues + 2 * m};
+             values,
+             values + m,
+             values + 2 * m,
+             classified ? int(std::max_element(values, values + m) - values) : -1};
   return LF_OK;
 }

@@ -93,6 +93,8 @@ struct Kernels {
   void (*negative_log10)(const double* in, double factor, double* out, Index size);
   // How many elements equal the largest, and the smallest. NaN counts as neither.
   Plateaus (*plateaus)(const double* x, Index size);
+  // The largest element less the smallest, of an aligned vector.
+  double (*extent)(const double* x, Index size);
   // The least squared distance from t to a column of `points`. `distances` receives them all.
   double (*nearest)(Span points, const double* t, double* distances);
 

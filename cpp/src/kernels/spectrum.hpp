@@ -47,6 +47,11 @@ inline Plateaus plateaus(const double* x, Index size) {
   return found;
 }
 
+inline double extent(const double* x, Index size) {
+  const auto values = Eigen::ArrayXd::MapAligned(x, size);
+  return values.maxCoeff() - values.minCoeff();
+}
+
 inline double nearest(Span points, const double* t, double* distances) {
   for_packs(points.cols, [&](Index j, auto count) {
     Pack sum = splat(0);

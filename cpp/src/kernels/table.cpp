@@ -25,6 +25,7 @@ extern constinit const Kernels table{
     .correlate = correlate,
     .negative_log10 = negative_log10,
     .plateaus = plateaus,
+    .extent = extent,
     .nearest = nearest,
     .symmetric_sweep = symmetric_sweep,
     .tridiagonal_product = tridiagonal_product,

@@ -11,7 +11,8 @@ namespace {
 // indefinite.
 constexpr double kJitter = 64;
 
-// Overwrites symmetric `a` by upper triangular R, where R'R = a.
+}  // namespace
+
 bool cholesky(Span a) {
   constexpr Index panel = 24;
   for (Index first = 0; first < a.rows; first += panel) {
@@ -27,8 +28,6 @@ bool cholesky(Span a) {
   }
   return true;
 }
-
-}  // namespace
 
 Matrix triangular_factor(const Source& z, const double* weights) {
   const Index size = z.cols, height = std::min(z.rows, std::max(size, 4 * kBlock / size));

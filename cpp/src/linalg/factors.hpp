@@ -5,6 +5,10 @@
 
 namespace latentfit {
 
+// Overwrites symmetric `a` by upper triangular R, where R'R = a. False if it is not positive
+// definite.
+bool cholesky(Span a);
+
 // For tall z: the square R with R'R = Z' diag(weights) Z, by Householder QR over blocks of rows.
 // Each column keeps the accuracy that it has in z. `weights` may be null.
 Matrix triangular_factor(const Source& z, const double* weights);

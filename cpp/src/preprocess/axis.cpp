@@ -49,9 +49,9 @@ Axis Axis::of(std::span<const double> values) {
 double Axis::tolerance(Index j) const {
   const double before = j > 0 ? std::abs((*this)[j] - (*this)[j - 1]) : HUGE_VAL;
   const double after = j + 1 < size() ? std::abs((*this)[j + 1] - (*this)[j]) : HUGE_VAL;
-  // A thousandth of a step, or the rounding of an axis that was kept in single precision.
+  // A hundredth of a step, or the rounding of an axis that was kept in single precision.
   const double step = size() > 1 ? std::min(before, after) : 0;
-  return std::max(1e-3 * step, 2e-7 * std::abs((*this)[j]));
+  return std::max(1e-2 * step, 2e-7 * std::abs((*this)[j]));
 }
 
 std::string Axis::describe() const { return describe_values(values); }

@@ -1,4 +1,5 @@
-// Steps that choose the channels: wavelength ranges, and linear interpolation onto another axis.
+// Steps that choose the channels: wavelength ranges, a list, and linear interpolation onto another
+// axis.
 #include <algorithm>
 
 #include "preprocess/step.hpp"
@@ -32,6 +33,20 @@ struct Resample final : Step {
   }
 };
 
+std::unique_ptr<Step> keeping(const std::vector<char>& keep, const Axis& input) {
+  auto step = std::make_unique<Ranges>();
+  for (const auto [first, size] : input.segments) {
+    for (Index j = first; j < first + size; ++j) {
+      if (!keep[std::size_t(j)]) continue;
+      const bool starts = j == first || !keep[std::size_t(j - 1)];
+      if (starts) step->kept.push_back({j, 0});
+      ++step->kept.back().size;
+      step->axis.add(input[j], starts);
+    }
+  }
+  return step;
+}
+
 }  // namespace
 
 std::unique_ptr<Step> make_ranges(Parameters ends, const Axis& input) {
@@ -47,17 +62,17 @@ std::unique_ptr<Step> make_ranges(Parameters ends, const Axis& input) {
     }
     if (!found) refuse(low, " to ", high, " holds none of the ", input.describe());
   }
-  auto step = std::make_unique<Ranges>();
-  for (const auto [first, size] : input.segments) {
-    for (Index j = first; j < first + size; ++j) {
-      if (!keep[std::size_t(j)]) continue;
-      const bool starts = j == first || !keep[std::size_t(j - 1)];
-      if (starts) step->kept.push_back({j, 0});
-      ++step->kept.back().size;
-      step->axis.add(input[j], starts);
-    }
+  return keeping(keep, input);
+}
+
+std::unique_ptr<Step> make_channels(Parameters numbers, const Axis& input) {
+  std::vector<char> keep(input.values.size());
+  Index previous = -1;
+  for (const double number : numbers) {
+    previous = whole_number(number, "the next channel", previous + 1, input.size() - 1);
+    keep[std::size_t(previous)] = true;
   }
-  return step;
+  return keeping(keep, input);
 }
 
 std::unique_ptr<Step> make_resample(Parameters targets, const Axis& input) {

@@ -7,12 +7,19 @@
 
 namespace latentfit {
 
-Recipe::Recipe(Axis input, std::vector<StepSpec> specs, const Source& x, const double* weights)
+Recipe::Recipe(Axis input, std::vector<StepSpec> specs, const Source& x, const double* weights,
+               const Selector& select)
     : input_(std::move(input)), widest_(input_.size()) {
   if (std::ssize(specs) > kMaxSteps)
     refuse("there may be at most ", kMaxSteps, " preprocessing steps");
+  if (!std::ranges::is_sorted(specs, {}, &StepSpec::selects))
+    refuse("steps that select variables must come last");
   for (StepSpec& spec : specs) {
-    if (spec.learns() && x.rows > 0) {
+    if (spec.selects()) {
+      if (!select) refuse("selecting variables needs y");
+      const Matrix so_far = transform(x);
+      spec = select(spec, source(so_far), weights);
+    } else if (spec.learns() && x.rows > 0) {
       // The reference is the mean of what the steps so far give.
       const Matrix so_far = steps_.empty() && x.cols == input_.size() ? Matrix() : transform(x);
       const Matrix shares(1, x.rows);
@@ -29,16 +36,21 @@ Recipe::Recipe(Axis input, std::vector<StepSpec> specs, const Source& x, const d
   }
 }
 
-double* Recipe::apply(const Source& x, Span scratch, Plateaus* clipping) const {
+double* Recipe::apply(const Source& x, Span scratch, Screening* screening) const {
+  Plateaus* clipping = screening ? &screening->clipping : nullptr;
   double *current = scratch.row(0), *other = scratch.row(1);
   kernels().load(x, nullptr, as_row(current, x.cols));
   for (std::size_t s = 0;; ++s) {
     const bool is_end = s == steps_.size();
-    if (clipping && (is_end || specs_[s].kind != StepKind::ranges)) {
+    if (clipping && (is_end || (specs_[s].kind != StepKind::ranges &&
+                                specs_[s].kind != StepKind::absorbance))) {
       *clipping = kernels().plateaus(current, s == 0 ? x.cols : steps_[s - 1]->axis.size());
       clipping = nullptr;
     }
     if (is_end) return current;
+    if (screening)
+      screening->misfit =
+          std::max(screening->misfit, steps_[s]->misfit(current, scratch.row_range(2, 3)));
     steps_[s]->apply(current, other, scratch.row_range(2, 3));
     std::swap(current, other);
   }

@@ -2,6 +2,8 @@
 // and its copies share their steps.
 #pragma once
 
+#include <functional>
+
 #include "linalg/products.hpp"
 #include "preprocess/step.hpp"
 
@@ -9,12 +11,22 @@ namespace latentfit {
 
 inline constexpr Index kMaxSteps = 32;
 
+// Turns a step that selects into the channels that it keeps of those spectra.
+using Selector =
+    std::function<StepSpec(const StepSpec&, const Source& spectra, const double* weights)>;
+
+// What a spectrum shows on its way through the steps.
+struct Screening {
+  Plateaus clipping{};  // of the readings, after any leading ranges and absorbance
+  double misfit = 0;    // the largest of the steps'
+};
+
 class Recipe {
  public:
   // Steps that learn do so from the rows of x whose weight is not 0; `weights` may be null. Throws
   // std::invalid_argument if a step does not suit its input.
   Recipe(Axis input, std::vector<StepSpec> specs, const Source& x = {},
-         const double* weights = nullptr);
+         const double* weights = nullptr, const Selector& select = nullptr);
 
   const Axis& input() const { return input_; }
   const Axis& output() const { return steps_.empty() ? input_ : steps_.back()->axis; }
@@ -23,9 +35,8 @@ class Recipe {
 
   // Memory for one thread's calls of apply().
   Matrix make_scratch() const { return Matrix(5, widest_); }
-  // Transforms x, a single row, and returns the result, which lives in the scratch. `clipping`,
-  // unless null, receives the plateaus of the raw readings that any leading ranges keep.
-  double* apply(const Source& x, Span scratch, Plateaus* clipping = nullptr) const;
+  // Transforms x, a single row, and returns the result, which lives in the scratch.
+  double* apply(const Source& x, Span scratch, Screening* screening = nullptr) const;
 
   // Returns the first row whose result is not finite, or -1.
   Index transform(const Source& x, Span out) const;

@@ -14,7 +14,7 @@ std::unique_ptr<Step> make_step(const StepSpec& spec, const Axis& input) {
     int parameters;  // or -1 for one or more
     std::unique_ptr<Step> (*make)(Parameters, const Axis&);
   };
-  static constexpr std::array<Entry, 10> kinds{{
+  static constexpr std::array<Entry, 13> kinds{{
       {"Ranges", -1, make_ranges},
       {"Resample", -1, make_resample},
       {"Absorbance", 1, make_absorbance},
@@ -25,6 +25,9 @@ std::unique_ptr<Step> make_step(const StepSpec& spec, const Axis& input) {
       {"GapSegment", 3, make_gap_segment},
       {"Normalize", 1, make_normalize},
       {"AsLS", 3, make_asls},
+      {"Channels", -1, make_channels},
+      {"DirectStandardization", -1, make_low_rank},
+      {"PiecewiseStandardization", -1, make_banded},
   }};
   const std::size_t number = std::size_t(spec.kind) - 1;
   if (number >= kinds.size()) refuse("there is no preprocessing step of kind ", int(spec.kind));

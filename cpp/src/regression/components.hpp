@@ -39,7 +39,10 @@ class Components {
   // scores are at most `reach` in size. Null means typical training rows.
   virtual double error(const double* reach) const = 0;
 
+  // What turns a component's y loading into response k's own units; 0 if that is constant.
+  double y_unit(Index k) const { return y_vectors(kScale, k) > 0 ? 1 / y_vectors(kScale, k) : 0; }
   Index capacity() const { return weights.rows; }
+  const double* score_squares() const { return per_component_.row(kScoreSquares); }
   double score_squares(Index a) const { return per_component_(kScoreSquares, a); }
 
   Index count = 0;  // accepted so far

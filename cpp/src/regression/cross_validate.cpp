@@ -7,21 +7,23 @@
 namespace latentfit {
 namespace {
 
-Workload survey(Method method, const Problem& problem, Index components,
-                std::span<const Fold> folds) {
-  const FoldCounts counts = check_folds(problem.rows(), problem.data.weights, folds);
-  Workload work = whole_fit(method, problem, components);
+Workload survey(Workload work, const Problem& problem, std::span<const Fold> folds, bool layered) {
+  const FoldCounts counts = check_folds(problem.rows(), problem.data.weights, folds, layered);
   work.fewest_rows = counts.fewest_rows;
   work.folds = std::ssize(folds);
   work.left_out = counts.left_out;
   work.disjoint = counts.disjoint;
+  work.reweighted = folds[0].weights;
+  work.repeats = 1;
   return work;
 }
 
 Workload plan(const Options& options, const Problem& problem, std::span<const Fold> folds,
-              Index repeats) {
-  Workload work = survey(options.method, problem, component_count(options, problem), folds);
-  work.repeats = repeats;
+              Purpose purpose) {
+  Workload work = survey(whole_fit(options.method, problem, component_count(options, problem)),
+                         problem, folds, purpose.layered);
+  work.repeats = purpose.repeats;
+  work.vectors = purpose.vectors;
   if (options.components == 0) {
     work.components = std::clamp<Index>(work.fewest_rows - 1, 1, work.components);
   }
@@ -30,7 +32,8 @@ Workload plan(const Options& options, const Problem& problem, std::span<const Fo
 
 }  // namespace
 
-FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> folds) {
+FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> folds,
+                       bool layered) {
   if (folds.empty()) refuse("there are no folds");
   const Index usable = weights ? (array(weights, rows) > 0).count() : rows;
   FoldCounts counts{usable};
@@ -50,7 +53,7 @@ FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> 
       refuse("fold ", fold.id, " trains on a row that it predicts");
     }
     for (const Index i : fold.predicted) {
-      if (std::exchange(predicted[std::size_t(i)], true))
+      if (std::exchange(predicted[std::size_t(i)], true) && !layered)
         refuse("row ", i, " is predicted more than once");
     }
     counts.fewest_rows = std::min(counts.fewest_rows, training);
@@ -59,37 +62,38 @@ FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> 
   return counts;
 }
 
-CrossValidation blank_validation(Index components, Index values, Index folds) {
-  CrossValidation result{
-      Matrix(components + 1, values), std::vector<Index>(std::size_t(folds)), {}};
-  result.predictions.stride = values;
+Validator::Validator(const Data& data, const Options& options, std::span<const Fold> folds,
+                     Purpose purpose)
+    : data_(data),
+      problem_(data, options.scaling),
+      work_(plan(options, problem_, folds, purpose)),
+      runner_(first_route(options, work_), problem_, work_, folds) {}
+
+CrossValidation Validator::run(bool with_training_squares) const {
+  return predict(problem_, data_, with_training_squares);
+}
+
+CrossValidation Validator::run(const Source& y) const {
+  return predict(Problem(problem_, y.shifted(problem_.y_shift())), {data_.x, y, data_.weights},
+                 false);
+}
+
+CrossValidation Validator::predict(const Problem& problem, const Data& data,
+                                   bool with_training_squares) const {
+  CrossValidation result(work_.components, work_.rows, work_.responses, runner_.folds());
+  if (with_training_squares)
+    result.training_squares = Matrix(work_.folds, work_.components * work_.responses);
+  result.routes = run(problem, data, result.collector());
   return result;
 }
 
-Validator::Validator(const Data& data, const Options& options, std::span<const Fold> folds,
-                     Index repeats)
-    : data_(data),
-      problem_(data, options.scaling),
-      work_(plan(options, problem_, folds, repeats)),
-      runner_(first_route(options, work_), problem_, work_, folds) {}
-
-CrossValidation Validator::run() const { return run(problem_, data_); }
-
-CrossValidation Validator::run(const Source& y) const {
-  return run(Problem(problem_, y.shifted(problem_.y_shift())), {data_.x, y, data_.weights});
-}
-
-CrossValidation Validator::run(const Problem& problem, const Data& data) const {
-  CrossValidation result =
-      blank_validation(work_.components, work_.rows * work_.responses, work_.folds);
-  Index predicted = 0;
-  for (const Fold& fold : runner_.folds()) predicted += std::ssize(fold.predicted);
-  if (predicted < work_.rows) array(result.predictions) = std::numeric_limits<double>::quiet_NaN();
-
+RouteCounts Validator::run(const Problem& problem, const Data& data,
+                           const Collector& collect) const {
+  RouteCounts routes;
   std::vector<std::pair<Fold, Product>> refits;
   // Returns the folds that should move on to a stable route.
   const auto attempt = [&](const FoldRunner& runner) {
-    const auto outcomes = runner.run(problem, result);
+    const auto outcomes = runner.run(problem, collect);
     std::vector<Fold> unfinished;
     for (std::size_t f = 0; f < outcomes.size(); ++f) {
       if (outcomes[f] == Outcome::cancels) {
@@ -101,25 +105,25 @@ CrossValidation Validator::run(const Problem& problem, const Data& data) const {
       }
     }
     if (const Index done = std::ranges::count(outcomes, Outcome::done)) {
-      result.routes[runner.route().name()] = done;
+      routes[runner.route().name()] = done;
     }
     return unfinished;
   };
   if (const auto unfinished = attempt(runner_); !unfinished.empty()) {
-    const Workload rest = survey(work_.method, problem, work_.components, unfinished);
+    const Workload rest = survey(work_, problem, unfinished, true);
     attempt(FoldRunner(cheapest_route(rest, true), problem, rest, unfinished));
   }
-  if (refits.empty()) return result;
+  if (refits.empty()) return routes;
 
-  const Index count = result.routes["refit"] = std::ssize(refits);
+  const Index count = routes["refit"] = std::ssize(refits);
   const Stage stage("refitting", count);
   const double work = 8.0 * double(work_.rows * work_.variables) * double(work_.components * count);
   parallel_for(count, work, [&](Index f) {
     const auto& [fold, product] = refits[std::size_t(f)];
-    refit(data, work_.method, problem.scaling, fold, {product}, result);
+    refit(data, work_, problem.scaling, fold, {product}, collect);
     stage.advance(1);
   });
-  return result;
+  return routes;
 }
 
 }  // namespace latentfit

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "regression/fit.hpp"
-#include "regression/fold_runner.hpp"
+#include "regression/predictions.hpp"
 
 namespace latentfit {
 
@@ -14,28 +14,37 @@ struct FoldCounts {
 };
 
 // Throws std::invalid_argument if a row number is out of range or out of order, a row is predicted
-// twice or by a fold that trains on it, or a fold has no training rows. `weights` may be null.
-FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> folds);
+// by a fold that trains on it, or twice unless `layered`, or a fold has no training rows. `weights`
+// may be null.
+FoldCounts check_folds(Index rows, const double* weights, std::span<const Fold> folds,
+                       bool layered = false);
 
-// With its predictions, of `values` per count, not yet written.
-CrossValidation blank_validation(Index components, Index values, Index folds);
+// What a Validator prepares for.
+struct Purpose {
+  Index repeats = 1;     // runs, with different responses
+  bool vectors = false;  // as in Workload
+  bool layered = false;  // a row may be predicted by several folds
+};
 
 class Validator {
  public:
-  // `folds` have ids 0, 1, ... in order, and are checked.
-  // `repeats` is the number of runs to prepare for. The data and folds must outlive the Validator.
+  // `folds` have ids 0, 1, ... in order, and are checked. They and the data must outlive it.
   Validator(const Data& data, const Options& options, std::span<const Fold> folds,
-            Index repeats = 1);
+            Purpose purpose = {});
 
   Index components() const { return work_.components; }
 
-  CrossValidation run() const;
+  // Hands every fold to `collect`, from a route that is accurate enough.
+  RouteCounts run(const Collector& collect) const { return run(problem_, data_, collect); }
+  CrossValidation run(bool with_training_squares = false) const;
   // With other responses of the same shape and size, such as the same ones in another order. Safe
   // to call from several threads.
   CrossValidation run(const Source& y) const;
 
  private:
-  CrossValidation run(const Problem& problem, const Data& data) const;
+  CrossValidation predict(const Problem& problem, const Data& data,
+                          bool with_training_squares) const;
+  RouteCounts run(const Problem& problem, const Data& data, const Collector& collect) const;
 
   Data data_;
   Problem problem_;

@@ -8,11 +8,6 @@
 namespace latentfit {
 namespace {
 
-// A constant column counts for nothing.
-Row factors_of(const Columns& columns) {
-  return (columns[Columns::kDeviation] > 0).select(columns[Columns::kDivisor].inverse(), 0.0);
-}
-
 void standardize(const Columns& columns, const Row& factors, Span rows) {
   for (Index i = 0; i < rows.rows; ++i) {
     array(rows, i) =
@@ -24,7 +19,7 @@ void standardize(const Columns& columns, const Row& factors, Span rows) {
 
 Projector::Projector(const Model& model)
     : model_(model),
-      factors_(factors_of(model.x)),
+      factors_(model.x.factors()),
       whitening_(array(model.score_squares, 0).rsqrt()) {}
 
 void Projector::apply(Span rows, Span scores, double* leverage, double* distance) const {
@@ -67,7 +62,7 @@ YDiagnostics diagnose_y(const Model& model, const Source& y) {
   if (y.rows != n || y.cols != m) throw std::invalid_argument("y is not the model's training y");
   YDiagnostics result{Matrix(n, m), Matrix(n, m), Matrix(1, n)};
   load(y, n, 0, result.residuals);
-  standardize(model.y, factors_of(model.y), result.residuals);
+  standardize(model.y, model.y.factors(), result.residuals);
   if (count > 0) {
     kernels().multiply(source(model.scores).transposed(), source(model.y_loadings),
                        result.residuals, Write::subtract);

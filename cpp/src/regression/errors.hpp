@@ -10,13 +10,14 @@ struct Errors {
   Matrix squares;        // per count and response: sum of (predicted - observed)^2
   Matrix sums;           // per count and response: sum of (predicted - observed)
   Matrix total_squares;  // 1 x m: of the observed values about their mean
-  double weight = 0;
-  Index rows = 0;  // of positive weight
+  Matrix weight;         // 1 x m
+  Index rows = 0;        // of positive weight
 };
 
 // `predictions` has a plain row per count, laid out as y is in row-major order. `weights` may be
-// null.
-Errors pooled_errors(const Source& predictions, const Source& y, const double* weights);
+// null. NaN in y is skipped if it `may_lack` values, and otherwise refused.
+Errors pooled_errors(const Source& predictions, const Source& y, const double* weights,
+                     bool may_lack = false);
 
 // These numbers are in the C interface.
 enum class Rule { minimum, one_standard_error, f_test };

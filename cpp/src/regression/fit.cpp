@@ -22,15 +22,12 @@ Columns describe(const double* shift, const Matrix& statistics, double degrees_o
   return columns;
 }
 
-// Signs that follow the rule in fit.hpp. Scaled responses tie at first, and the earliest wins.
+// Signs that follow the rule in fit.hpp.
 Row signs_of(const Components& found) {
   Row signs(found.count);
   Row left = array(found.y_vectors, kSquares) * array(found.y_vectors, kScale).square();
   for (Index a = 0; a < found.count; ++a) {
-    const double largest = left.maxCoeff();
-    Index k = 0;
-    while (k + 1 < left.size() && left[k] < largest - 1e-9 * std::abs(largest)) ++k;
-    signs[a] = found.y_loadings(a, k) < 0 ? -1 : 1;
+    signs[a] = found.y_loadings(a, leading_response(left)) < 0 ? -1 : 1;
     left -= found.score_squares(a) * array(found.y_loadings, a).square();
   }
   return signs;
@@ -79,10 +76,7 @@ Model assemble(Method method, const Problem& problem, Components& found, Matrix 
     array(model.weights, a) *= -1;
     array(model.loadings, a) *= -1;
   });
-  for (Matrix* per_component :
-       {&model.weights, &model.rotations, &model.loadings, &model.y_loadings, &model.scores}) {
-    per_component->rows = found.count;
-  }
+  model.keep(found.count);
   return model;
 }
 
@@ -98,6 +92,13 @@ Index count_for_share(const Components& found, double share) {
 
 }  // namespace
 
+Index leading_response(const Row& left) {
+  const double largest = left.maxCoeff();
+  Index k = 0;
+  while (k + 1 < left.size() && left[k] < largest - 1e-9 * std::abs(largest)) ++k;
+  return k;
+}
+
 Workload whole_fit(Method method, const Problem& problem, Index components) {
   return {method,
           problem.rows(),
@@ -109,17 +110,21 @@ Workload whole_fit(Method method, const Problem& problem, Index components) {
 }
 
 Index component_count(const Options& options, const Problem& problem) {
-  const Index rows = Index(problem.total.count());
+  return component_count(options, Index(problem.total.count()), problem.variables(),
+                         problem.data.weights);
+}
+
+Index component_count(const Options& options, Index rows, Index variables, bool weighted) {
   if (rows < 2) {
     throw std::invalid_argument(std::string("fitting needs at least 2 samples, got 1 sample") +
-                                (problem.data.weights ? " of positive weight" : ""));
+                                (weighted ? " of positive weight" : ""));
   }
-  const Index most = std::min(rows - 1, problem.variables());
+  const Index most = std::min(rows - 1, variables);
   if (options.components == 0) return std::min(most, kDefaultComponents);
   if (options.components < 0 || options.components > most) {
     throw std::invalid_argument(
         "n_components=" + std::to_string(options.components) + " is impossible with " +
-        std::to_string(rows) + " samples and " + std::to_string(problem.variables()) +
+        std::to_string(rows) + " samples and " + std::to_string(variables) +
         " feature(s): it must be between 1 and min(n_samples - 1, n_features) = " +
         std::to_string(most));
   }

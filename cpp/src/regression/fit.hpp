@@ -23,6 +23,10 @@ inline constexpr Index kDefaultComponents = 10;
 
 // The component count that `options` stands for. Throws std::invalid_argument if it is impossible.
 Index component_count(const Options& options, const Problem& problem);
+Index component_count(const Options& options, Index rows, Index variables, bool weighted);
+
+// The response with the most variation `left`. Scaled ones tie at first, and the earliest wins.
+Index leading_response(const Row& left);
 
 Workload whole_fit(Method method, const Problem& problem, Index components);
 

@@ -1,22 +1,17 @@
-// Runs folds by one route, and writes their predictions.
+// Runs folds by one route.
 #pragma once
 
-#include <map>
+#include <functional>
 #include <vector>
 
+#include "regression/components.hpp"
 #include "regression/operators.hpp"
 
 namespace latentfit {
 
-struct CrossValidation {
-  // (components + 1) x (rows * responses), contiguous. Row a holds the predictions with a
-  // components, and so row 0 each fold's training mean. NaN for rows that no fold predicts.
-  Matrix predictions;
-  // Per fold. Where it is below the number asked for, later predictions repeat the last one.
-  std::vector<Index> fold_components;
-  // Folds that each route finished. "refit" counts those fitted directly from their own rows.
-  std::map<std::string, Index> routes;
-};
+// Takes a fold's finished components, on any thread, and returns whether they were accurate enough.
+// If not, it is given that fold again, from a more careful route.
+using Collector = std::function<bool(const Problem&, const Fold&, Components&)>;
 
 enum class Outcome : char {
   inaccurate,  // it needs a more careful route
@@ -32,7 +27,7 @@ class FoldRunner {
 
   // `problem` is the constructor's, or has the same X and other responses. Safe to call from
   // several threads.
-  std::vector<Outcome> run(const Problem& problem, CrossValidation& result) const;
+  std::vector<Outcome> run(const Problem& problem, const Collector& collect) const;
 
   Route route() const { return route_; }
   std::span<const Fold> folds() const { return folds_; }
@@ -47,7 +42,7 @@ class FoldRunner {
 };
 
 // Fits one fold from its own rows, trying `route` first. `data` is not shifted.
-void refit(const Data& data, Method method, Scaling scaling, const Fold& fold, Route route,
-           CrossValidation& result);
+void refit(const Data& data, const Workload& work, Scaling scaling, const Fold& fold, Route route,
+           const Collector& collect);
 
 }  // namespace latentfit

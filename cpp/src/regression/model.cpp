@@ -25,6 +25,11 @@ Row squares_of(const Columns& columns, double degrees_of_freedom) {
 
 }  // namespace
 
+void Model::keep(Index count) {
+  weights.rows = rotations.rows = loadings.rows = y_loadings.rows = scores.rows = count;
+  score_squares.cols = count;
+}
+
 void Model::check() const {
   const auto is = [](const Matrix& a, Index rows, Index cols) {
     return a.rows == rows && a.cols == cols;
@@ -64,16 +69,39 @@ Matrix Model::leverage() const {
   return result;
 }
 
-Matrix Model::vip() const {
-  Matrix result = Matrix::zeros(1, x.size());
+void write_vip(Span weights, Span y_loadings, const double* score_squares, Index varying,
+               Span out) {
+  array(out) = 0;
   double total = 0;
-  for (Index a = 0; a < components(); ++a) {
-    const double explained = (array(y_loadings, a) * std::sqrt(score_squares(0, a))).square().sum();
-    array(result, 0) += explained * array(weights, a).square();
+  for (Index a = 0; a < weights.rows; ++a) {
+    const double explained = (array(y_loadings, a) * std::sqrt(score_squares[a])).square().sum();
+    array(out, 0) += explained * array(weights, a).square();
     total += explained;
   }
-  const double varying = double((x[Columns::kDeviation] > 0).count());
-  if (total > 0) array(result, 0) = (array(result, 0) * (varying / total)).sqrt();
+  if (total > 0) array(out, 0) = (array(out, 0) * (double(varying) / total)).sqrt();
+}
+
+Matrix Model::vip() const {
+  Matrix result(1, x.size());
+  write_vip(weights, y_loadings, score_squares.data, (x[Columns::kDeviation] > 0).count(), result);
+  return result;
+}
+
+Matrix Model::selectivity_ratio() const {
+  // With t = T q, Z't = P diag(t_a't_a) q, so X is not needed.
+  Matrix result = Matrix::zeros(y.size(), x.size());
+  const Matrix along(1, components());
+  const Row totals = squares_of(x, degrees_of_freedom);
+  for (Index k = 0; k < y.size() && components() > 0; ++k) {
+    const Row q = array(y_loadings).col(k).transpose();
+    const double length = (q * array(score_squares, 0).sqrt()).matrix().stableNorm();
+    if (length == 0) continue;
+    array(along, 0) = q / length * array(score_squares, 0);
+    multiply(source(along), source(loadings), result.row_range(k, 1));
+    const Row explained = array(result, k).square();
+    array(result, k) =
+        (totals > 0).select(explained / (totals - explained).max(kEpsilon * totals), 0.0);
+  }
   return result;
 }
 

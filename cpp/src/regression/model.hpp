@@ -24,7 +24,14 @@ struct Columns {
 
   auto operator[](Row row) const { return array(values, row); }
   Index size() const { return values.cols; }
+  // What standardises each centred column. A constant one counts for nothing.
+  latentfit::Row factors() const {
+    return ((*this)[kDeviation] > 0).select((*this)[kDivisor].inverse(), 0.0);
+  }
 };
+
+// Model::vip() of as many components as `weights` has rows, which may be in any common units.
+void write_vip(Span weights, Span y_loadings, const double* score_squares, Index varying, Span out);
 
 struct Model {
   Columns x, y;
@@ -47,6 +54,9 @@ struct Model {
     visit_all(*this, visit);
   }
 
+  // Forgets all but the first `count` components.
+  void keep(Index count);
+
   // Throws std::invalid_argument unless the shapes agree with each other.
   void check() const;
 
@@ -59,6 +69,8 @@ struct Model {
   // 1 x p: sqrt(p sum_a s_a w_ja^2 / sum_a s_a), with s_a = t_a't_a q_a'q_a, where p counts the
   // columns that vary.
   Matrix vip() const;
+  // m x p: each column's sum of squares along the fitted response, over the rest of it.
+  Matrix selectivity_ratio() const;
   // Shares of the sum of squares that each component explains: of Z (1 x A), and of each
   // response (A x m).
   Matrix x_explained() const;

@@ -35,7 +35,8 @@ class Normal {
           BlockReader reader(z_, z_.rows);
           const Matrix t(u.rows, std::min(reader.height(), count));
           reader.for_each(begin, count, [&](const Source& block, Index first, Index) {
-            if (u.rows > 1 || !block.has_plain_rows() || !folds_[0].left_out.empty()) {
+            if (u.rows > 1 || !block.has_plain_rows() || !folds_[0].left_out.empty() ||
+                folds_[0].weights) {
               return two_products(block, first, u, t.col_range(0, block.rows), sums, scores,
                                   Write::add);
             }
@@ -52,8 +53,10 @@ class Normal {
     multiply(source(u), block.transposed(), t);
     if (scores.data) array(scores.col_range(first, t.cols)) = array(t);
     for (Index f = 0; f < t.rows; ++f) {
-      if (weights_) array(t, f) *= array(weights_ + first, t.cols);
-      const Rows rows = folds_[std::size_t(f)].left_out;
+      const Fold& fold = folds_[std::size_t(f)];
+      if (const double* w = fold.weights ? fold.weights : weights_)
+        array(t, f) *= array(w + first, t.cols);
+      const Rows rows = fold.left_out;
       for (auto i = std::ranges::lower_bound(rows, first); i != rows.end() && *i < first + t.cols;
            ++i) {
         t(f, *i - first) = 0;

@@ -19,7 +19,15 @@ namespace latentfit {
 struct Fold {
   Rows left_out, predicted;
   Index id = 0;
+  const double* weights = nullptr;  // a resample's, in place of the problem's and of `left_out`
 };
+
+// The fold as a weight for each row of the data.
+inline void write_weights(const Data& data, const Fold& fold, double* weights) {
+  const double* given = fold.weights ? fold.weights : data.weights;
+  for (Index i = 0; i < data.x.rows; ++i) weights[i] = given ? given[i] : 1;
+  for (const Index i : fold.left_out) weights[i] = 0;
+}
 
 // Folds that advance together, so that their products with the data become one matrix product.
 struct Block {

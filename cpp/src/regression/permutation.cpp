@@ -1,7 +1,6 @@
 #include "regression/permutation.hpp"
 
 #include <numeric>
-#include <stdexcept>
 
 #include "regression/errors.hpp"
 #include "support/random.hpp"
@@ -15,7 +14,6 @@ class Shuffler {
     bool constant = true;
     for (const Rows group : groups) {
       for (const Index i : group) {
-        if (i < 0 || i >= rows_) throw std::invalid_argument("a group has a row out of range");
         constant &= (array(y, i) == array(y, group[0])).all();
       }
     }
@@ -54,7 +52,7 @@ class Shuffler {
 
 Matrix permuted_press(const Data& data, const Options& options, std::span<const Fold> folds,
                       std::span<const Rows> groups, Index permutations, std::uint64_t seed) {
-  const Validator validator(data, options, folds, permutations + 1);
+  const Validator validator(data, options, folds, {.repeats = permutations + 1});
   const Matrix y = copy_of(data.y);
   const Shuffler shuffler(y, groups);
   const Index m = y.cols, counts = validator.components();
@@ -71,6 +69,33 @@ Matrix permuted_press(const Data& data, const Options& options, std::span<const 
     stage.advance(1);
   });
   return press;
+}
+
+Matrix sign_flip_p(const Source& differences, Index permutations, std::uint64_t seed) {
+  const Matrix d = copy_of(differences);
+  // A pattern that ties with the real one but for rounding counts against it.
+  const Row observed =
+      (array(d).rowwise().sum().abs() - 1e-12 * array(d).abs().rowwise().sum()).transpose();
+  const Index step = std::clamp<Index>(kBlock / d.cols, 1, 64);
+  const Matrix counts(ceil_div(permutations, step), d.rows);
+  parallel_ranges(
+      permutations, step, 8.0 * double(permutations * d.cols), [&](Index first, Index count) {
+        const Matrix signs(count, d.cols), sums(count, d.rows);
+        auto random = random_stream(seed, first);
+        for (Index b = 0; b < count; ++b) {
+          std::uint64_t bits = 0;
+          for (Index i = 0; i < d.cols; ++i, bits >>= 1) {
+            if (i % 64 == 0) bits = random();
+            signs(b, i) = 2 * double(bits & 1) - 1;
+          }
+        }
+        multiply(source(signs), source(d).transposed(), sums);
+        array(counts, first / step) =
+            ((array(sums).abs().rowwise() - observed) >= 0).cast<double>().colwise().sum();
+      });
+  Matrix p(1, d.rows);
+  array(p) = (1 + array(counts).colwise().sum()) / double(permutations + 1);
+  return p;
 }
 
 }  // namespace latentfit

@@ -16,4 +16,8 @@ namespace latentfit {
 Matrix permuted_press(const Data& data, const Options& options, std::span<const Fold> folds,
                       std::span<const Rows> groups, Index permutations, std::uint64_t seed);
 
+// Van der Voet's test. Each row of `differences` holds, per independent unit, one model's squared
+// error less another's. Returns 1 x rows: two-sided p values of their sums, from random signs.
+Matrix sign_flip_p(const Source& differences, Index permutations, std::uint64_t seed);
+
 }  // namespace latentfit

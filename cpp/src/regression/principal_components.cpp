@@ -32,7 +32,8 @@ bool PrincipalComponents::start(const Moments* left_out) {
   random_.seed();
   const auto squared_scale = array(x_vectors, kScale).square();
   trace_ = (array(x_vectors, kSquares) * squared_scale).sum();
-  floor_ = tolerance_ * tolerance_ * (array(problem_.total.x(), 0) * squared_scale).maxCoeff() +
+  // Past the rank, Lanczos steps can leave values of some hundred times a product's rounding.
+  floor_ = 1e4 * tolerance_ * tolerance_ * (array(problem_.total.x(), 0) * squared_scale).sum() +
            (array(problem_.x_noise(), weights.cols) * squared_scale).maxCoeff();
   next_check_ = limit_ + 4;
   next_probe_ = probe_from_ = 0;

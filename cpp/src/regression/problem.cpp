@@ -8,15 +8,6 @@
 namespace latentfit {
 namespace {
 
-void check_shapes(const Data& data) {
-  if (data.x.rows != data.y.rows) {
-    refuse("X has ", data.x.rows, " rows but y has ", data.y.rows, "; they must be equal");
-  }
-  if (data.x.cols < 1 || data.y.cols < 1) refuse("X and y each need at least 1 column");
-  if (data.x.rows < 1) refuse("X has no rows");
-  check_weights(data.weights, data.x.rows);
-}
-
 // The mean of a few rows. It is exact for a constant column, which then centres to exactly 0.
 void estimate_mean(const Source& z, Rows sample, double* mean) {
   const Span out = as_row(mean, z.cols);
@@ -64,6 +55,15 @@ void check_range(const Source& z, Span sums, const double* weights, const char* 
 
 }  // namespace
 
+void check_shapes(const Data& data) {
+  if (data.x.rows != data.y.rows) {
+    refuse("X has ", data.x.rows, " rows but y has ", data.y.rows, "; they must be equal");
+  }
+  if (data.x.cols < 1 || data.y.cols < 1) refuse("X and y each need at least 1 column");
+  if (data.x.rows < 1) refuse("X has no rows");
+  check_weights(data.weights, data.x.rows);
+}
+
 void check_weights(const double* weights, Index rows) {
   if (!weights) return;
   for (Index i = 0; i < rows; ++i) {
@@ -76,14 +76,14 @@ void check_weights(const double* weights, Index rows) {
   if (largest < 1e-20) refuse("every sample_weight is below 1e-20; rescale them");
 }
 
-void require_finite(const Source& z, const char* name) {
+void require_finite(const Source& z, const char* name, bool but_for_nan) {
   const Matrix row(1, z.cols);
   for (Index i = 0; i < z.rows; ++i) {
     if (i % 1024 == 0) checkpoint();
     load(z, z.rows, i, row);
     for (Index j = 0; j < z.cols; ++j) {
       const double value = row(0, j);
-      if (std::abs(value) < kLargestValue) continue;
+      if (std::abs(value) < kLargestValue || (but_for_nan && std::isnan(value))) continue;
       if (std::isfinite(value)) {
         refuse(name, " contains ", value, " at row ", i, ", column ", j, "; values must be below ",
                kLargestValue);
@@ -127,6 +127,37 @@ void Moments::measure(const Data& data, Selection rows) {
       kernels().add_squares(by.data, block, sums.data + column);
     });
   });
+}
+
+void Moments::measure_each(const Data& data, Span weights, std::span<Moments> sums) {
+  const Index n = data.x.rows, d = data.x.cols, m = data.y.cols, count = weights.rows;
+  const Matrix y = copy_of(data.y.transposed()), factors(count * (m + 1), n);
+  for (Index f = 0; f < count; ++f) {
+    const Moments& own = sums[std::size_t(f)];
+    const auto w = array(factors, f * (m + 1)) = array(weights, f);
+    array(own.all) = 0;
+    own.weight() = w.sum();
+    own.count() = double((w > 0).count());
+    for (Index k = 0; k < m; ++k) {
+      const auto wy = array(factors, f * (m + 1) + k + 1) = w * array(y, k);
+      own.y()(0, k) = (wy * array(y, k)).sum();
+      own.y()(1, k) = wy.sum();
+    }
+  }
+  const Matrix cross = Matrix::zeros(factors.rows, d), squares = Matrix::zeros(count, d);
+  const Matrix buffer(std::min(n, std::max<Index>(16, kBlock / d)), d);
+  for (Index first = 0; first < n; first += buffer.rows) {
+    const Span block = buffer.row_range(0, std::min(buffer.rows, n - first));
+    load(data.x, n, first, block);
+    multiply(source(factors.col_range(first, block.rows)), source(block), cross, Write::add);
+    array(block) = array(block).square();
+    multiply(source(weights.col_range(first, block.rows)), source(block), squares, Write::add);
+  }
+  for (Index f = 0; f < count; ++f) {
+    const Span x = sums[std::size_t(f)].x();
+    array(x, 0) = array(squares, f);
+    array(x.row_range(1, m + 1)) = array(cross.row_range(f * (m + 1), m + 1));
+  }
 }
 
 Problem::Problem(const Data& input, Scaling scaling_) : data(input), scaling(scaling_) {

@@ -23,6 +23,9 @@ class Moments {
   // Overwrites the sums by those over `rows`.
   void measure(const Data& data, Selection rows);
 
+  // Overwrites each of `sums` by those with the weights in that row of `weights`, all in one pass.
+  static void measure_each(const Data& data, Span weights, std::span<Moments> sums);
+
   Span x() const { return all.col_range(0, d_); }  // rows: squares, sums, then y'X per response
   Span y() const { return all.row_range(0, 2).col_range(round_up(d_, kLine), m_); }
   double& weight() const { return all(1, all.cols - 1); }
@@ -45,10 +48,13 @@ inline double variance_divisor(double weight, double count) {
 inline constexpr double kLargestValue = 1e140;
 
 // Throws std::invalid_argument naming the first element of z that is not finite or is too large.
-void require_finite(const Source& z, const char* name);
+void require_finite(const Source& z, const char* name, bool but_for_nan = false);
 
 // Throws std::invalid_argument naming a weight that is negative or out of range. Null passes.
 void check_weights(const double* weights, Index rows);
+
+// Throws std::invalid_argument if the shapes do not agree or are empty, or a weight is bad.
+void check_shapes(const Data& data);
 
 class Problem {
  public:

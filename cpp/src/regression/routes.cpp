@@ -93,7 +93,8 @@ bool is_possible(Route route, const Workload& work) {
   const bool rotates = route.compressed || route.product == Product::tridiagonal;
   // Scaling differs from fold to fold and does not commute with a rotation, and a fit's vectors
   // are wanted in the original coordinates.
-  if (rotates && (work.scaled || work.left_out == 0)) return false;
+  if (rotates && (work.scaled || work.vectors || work.left_out == 0)) return false;
+  if (work.reweighted) return route.product <= Product::deflation;
   return route.product != Product::fold_grams || (work.disjoint && work.left_out > 0);
 }
 
@@ -116,7 +117,8 @@ Route cheapest_route(const Workload& work, bool stable_only) {
 Index block_size(Product product, const Workload& work) {
   // These share nothing between folds, and one fold's vectors stay in the nearest cache.
   if (product == Product::tridiagonal || product == Product::fold_grams) return 1;
-  const Index history = work.steps() * (work.responses > 1 ? 3 : 1) + 2 * work.responses + 10;
+  const Index history =
+      work.steps() * (work.responses > 1 || work.vectors ? 3 : 1) + 2 * work.responses + 10;
   const Index extra =
       product == Product::data ? work.rows : work.left_out / work.folds * work.variables;
   const Index per_fold = history * work.variables + extra;

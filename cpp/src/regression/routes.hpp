@@ -43,6 +43,8 @@ struct Workload {
   Index left_out = 0;    // summed over the folds
   bool disjoint = true;  // no row is left out twice
   Index repeats = 1;     // runs of all folds, with different responses
+  bool vectors = false;  // each fold's weights and rotations are wanted, and not only predictions
+  bool reweighted = false;  // the folds have row weights of their own
 
   // Products with the data that a fold will take, roughly.
   Index steps() const {

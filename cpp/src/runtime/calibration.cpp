@@ -26,16 +26,27 @@ LinearMap corrected_predictor(const Recipe& recipe, const Model& model, const Ma
 }  // namespace
 
 Calibration::Calibration(Recipe recipe_, std::shared_ptr<const Model> model_, Limits limits_,
-                         Matrix responses_, Matrix check_spectra_, Metadata metadata_)
+                         Matrix responses_, Matrix check_spectra_, Metadata metadata_,
+                         Discriminant classes_)
     : recipe(std::move(recipe_)),
       model(std::move(model_)),
       limits(limits_),
       responses(std::move(responses_)),
       check_spectra(std::move(check_spectra_)),
       metadata(std::move(metadata_)),
+      classes(std::move(classes_)),
       predictor(corrected_predictor(recipe, *model, responses)),
       projector_(*model),
-      whitened_scores_(projector_.whiten(model->scores)) {}
+      whitened_scores_(projector_.whiten(model->scores)) {
+  if (classes.count() > 0 && classes.count() != response_count())
+    refuse("the classes are not the model's responses");
+}
+
+Calibration Calibration::classifying(Discriminant by) const {
+  return {
+      recipe,   model,        limits, copy_of(source(responses)), copy_of(source(check_spectra)),
+      metadata, std::move(by)};
+}
 
 Calibration Calibration::corrected(const double* slope, const double* bias, Metadata other) const {
   const auto by = array(slope, response_count()), plus = array(bias, response_count());
@@ -45,12 +56,13 @@ Calibration Calibration::corrected(const double* slope, const double* bias, Meta
   Matrix table = copy_of(source(responses));
   array(table, kSlope) *= by;
   array(table, kBias) = by * array(table, kBias) + plus;
-  return {recipe,          model, limits, std::move(table), copy_of(source(check_spectra)),
-          std::move(other)};
+  return {recipe,           model,  limits, std::move(table), copy_of(source(check_spectra)),
+          std::move(other), classes};
 }
 
 Workspace Calibration::make_workspace() const {
-  return {recipe.make_scratch(), Matrix(1, model->components()), Matrix(1, whitened_scores_.cols)};
+  return {recipe.make_scratch(),
+          Matrix(2, std::max({model->components(), whitened_scores_.cols, response_count()}))};
 }
 
 bool Calibration::predict_from(const double* preprocessed, double* values) const {
@@ -62,36 +74,51 @@ bool Calibration::predict_from(const double* preprocessed, double* values) const
 
 bool Calibration::predict(const Source& x, Workspace& workspace, double* values) const {
   const bool in_place = recipe.specs().empty() && x.has_plain_rows();
-  return predict_from(in_place ? x.row(0) : recipe.apply(x, workspace.scratch), values);
+  if (!predict_from(in_place ? x.row(0) : recipe.apply(x, workspace.scratch), values)) return false;
+  return classes.count() == 0 || !std::isnan(classes.apply(values, workspace.vectors.row(1)));
+}
+
+unsigned Calibration::judge_values(double leverage, Workspace& workspace, double* values) const {
+  const Index m = response_count();
+  if (classes.count() > 0) {
+    std::fill_n(values + m, 2 * m, kNaN);
+    return classes.apply(values, workspace.vectors.row(1)) <= 1 ? 0 : unsigned{kNoClass};
+  }
+  unsigned reasons = 0;
+  const double reach = limits.t * std::sqrt(1 + 1 / double(whitened_scores_.cols) + leverage);
+  for (Index k = 0; k < m; ++k) {
+    const double half = reach * responses(kResidualSd, k) * responses(kSlope, k);
+    values[m + k] = values[k] - half;
+    values[2 * m + k] = values[k] + half;
+    if (values[k] < responses(kLowest, k) || values[k] > responses(kHighest, k))
+      reasons = kOutOfRange;
+  }
+  return reasons;
 }
 
 void Calibration::assess(const Source& x, Workspace& workspace, double* out) const {
-  const Index m = response_count();
   double* values = out + kValues;
-  Plateaus clipping{};
-  double* spectrum = recipe.apply(x, workspace.scratch, &clipping);
-  const bool clipped = double(clipping.top) > limits.top || double(clipping.bottom) > limits.bottom;
+  const Span scores = as_row(workspace.vectors.data, model->components());
+  Screening screening;
+  double* spectrum = recipe.apply(x, workspace.scratch, &screening);
+  const Plateaus clipping = screening.clipping;
+  const bool clipped = double(clipping.top) > limits.top ||
+                       double(clipping.bottom) > limits.bottom ||
+                       kernels().extent(spectrum, model->x.size()) < limits.flat;
   unsigned reasons = clipped ? unsigned{kClipped} : 0;
   const bool predicted = predict_from(spectrum, values);
-  projector_.apply(as_row(spectrum, model->x.size()), workspace.scores, out + kLeverage, out + kQ);
+  projector_.apply(as_row(spectrum, model->x.size()), scores, out + kLeverage, out + kQ);
   if (predicted && std::isfinite(out[kQ] + out[kLeverage])) {
     const double n = double(whitened_scores_.cols);
     out[kT2] = (n - 1) * out[kLeverage];
-    array(workspace.scores, 0) *= projector_.whitening();
-    out[kNeighbor] =
-        kernels().nearest(whitened_scores_, workspace.scores.data, workspace.distances.data);
+    array(scores, 0) *= projector_.whitening();
+    out[kNeighbor] = kernels().nearest(whitened_scores_, scores.data, workspace.vectors.row(1));
     const double t2 = out[kT2] / limits.t2, q = out[kQ] / limits.q;
     if (t2 > 1 || (limits.combined && t2 + q > 1 && t2 >= q)) reasons |= kHighT2;
-    if (q > 1 || (limits.combined && t2 + q > 1 && q > t2)) reasons |= kHighQ;
+    if (q > 1 || screening.misfit > 1 || (limits.combined && t2 + q > 1 && q > t2))
+      reasons |= kHighQ;
     if (out[kNeighbor] > limits.neighbor) reasons |= kInGap;
-    const double reach = limits.t * std::sqrt(1 + 1 / n + out[kLeverage]);
-    for (Index k = 0; k < m; ++k) {
-      const double half = reach * responses(kResidualSd, k) * responses(kSlope, k);
-      values[m + k] = values[k] - half;
-      values[2 * m + k] = values[k] + half;
-      if (values[k] < responses(kLowest, k) || values[k] > responses(kHighest, k))
-        reasons |= kOutOfRange;
-    }
+    reasons |= judge_values(out[kLeverage], workspace, values);
   } else {
     reasons |= kInvalid;
     std::fill_n(out, assessment_size(), kNaN);

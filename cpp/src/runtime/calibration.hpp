@@ -7,6 +7,7 @@
 
 #include "preprocess/recipe.hpp"
 #include "regression/diagnostics.hpp"
+#include "runtime/discriminant.hpp"
 
 namespace latentfit {
 
@@ -16,6 +17,7 @@ struct Limits {
   double alpha = 0;         // the share of ordinary spectra that should be flagged
   double level = 0, t = 0;  // of the prediction intervals, and Student's t for it
   double top = 0, bottom = 0;  // readings that may equal a spectrum's largest, and its smallest
+  double flat = 0;             // a preprocessed spectrum that spans less than this has no signal
 };
 
 // Rows of a calibration's table of responses, which has a column for each.
@@ -38,6 +40,7 @@ enum Reason : unsigned {
   kHighQ = 8,
   kInGap = 16,
   kOutOfRange = 32,
+  kNoClass = 64,  // far from the centre of its likeliest class
 };
 
 // The one verdict. These numbers are in the C interface.
@@ -50,12 +53,13 @@ constexpr Verdict verdict_of(unsigned reasons) {
 }
 
 // What assess() writes for one spectrum: these, and then the values, lower ends and upper ends.
+// A classifier's values are probabilities, whose ends are NaN.
 enum AssessmentColumn { kVerdict, kReasons, kT2, kQ, kLeverage, kNeighbor, kValues };
 
 using Metadata = std::map<std::string, std::string, std::less<>>;
 
 struct Workspace {
-  Matrix scratch, scores, distances;
+  Matrix scratch, vectors;  // the scores, and then room for distances
 };
 
 class Calibration {
@@ -63,10 +67,12 @@ class Calibration {
   // Throws std::invalid_argument if the parts do not belong together. `check_spectra` are raw
   // spectra whose results a model file records.
   Calibration(Recipe recipe, std::shared_ptr<const Model> model, Limits limits, Matrix responses,
-              Matrix check_spectra, Metadata metadata);
+              Matrix check_spectra, Metadata metadata, Discriminant classes = {});
 
   // The same with `slope * value + bias` applied to each response, and other metadata.
   Calibration corrected(const double* slope, const double* bias, Metadata other) const;
+  // The same as a classifier, whose responses are the classes' indicators.
+  Calibration classifying(Discriminant by) const;
 
   Index channels() const { return recipe.input().size(); }
   Index response_count() const { return responses.cols; }
@@ -88,10 +94,12 @@ class Calibration {
   const Limits limits;
   const Matrix responses, check_spectra;
   const Metadata metadata;
+  const Discriminant classes;
   const LinearMap predictor;  // of preprocessed spectra, with the correction
 
  private:
   bool predict_from(const double* preprocessed, double* values) const;
+  unsigned judge_values(double leverage, Workspace& workspace, double* values) const;
 
   const Projector projector_;
   const Matrix whitened_scores_;

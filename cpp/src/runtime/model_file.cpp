@@ -70,12 +70,13 @@ std::shared_ptr<Calibration> assemble(const ContainerReader& file) {
   model->for_each_matrix(
       [&](const char* name, Matrix& matrix) { matrix = finite(std::string("model.") + name); });
   model->degrees_of_freedom = double(model->scores.cols - 1);
-  const auto l = numbers("limits", 9);
+  const auto l = numbers("limits", 10);
   if (!(l[0] > 0 && l[1] > 0 && l[2] >= 0)) refuse("its limits are not positive");
   auto calibration = std::make_shared<Calibration>(
       Recipe(std::move(axis), std::move(specs)), std::move(model),
-      Limits{l[0], l[1], l[2], l[3] != 0, l[4], l[5], l[6], l[7], l[8]}, finite("responses"),
-      std::move(spectra), file.texts);
+      Limits{l[0], l[1], l[2], l[3] != 0, l[4], l[5], l[6], l[7], l[8], l[9]}, finite("responses"),
+      std::move(spectra), file.texts,
+      file.has("classes") ? Discriminant(source(finite("classes"))) : Discriminant());
   verify(*calibration, file.matrix("check.results"));
   return calibration;
 }
@@ -95,10 +96,11 @@ std::string to_bytes(const Calibration& calibration) {
     file.add(std::string("model.") + name, source(matrix));
   });
   const Limits& l = calibration.limits;
-  const double limits[] = {l.t2, l.q,   l.neighbor, double(l.combined), l.alpha, l.level,
-                           l.t,  l.top, l.bottom};
+  const double limits[] = {l.t2,    l.q, l.neighbor, double(l.combined), l.alpha,
+                           l.level, l.t, l.top,      l.bottom,           l.flat};
   file.add("limits", as_matrix(limits));
   file.add("responses", source(calibration.responses));
+  if (calibration.classes.count() > 0) file.add("classes", calibration.classes.table());
   file.add("check.spectra", source(calibration.check_spectra));
   file.add("check.results", source(check_results(calibration)));
   for (const auto& [key, text] : calibration.metadata) file.add(key, text);
