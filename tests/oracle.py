@@ -78,3 +78,36 @@ def error_in_sd(found, expected, Y):
     sd = np.asarray(Y, float).reshape(len(Y), -1).std(axis=0, ddof=1)
     known = ~np.isnan(expected)
     return float((np.abs(found - expected) / sd)[known].max())
+
+
+def nipals_with_gaps(X, Y, components, scale):
+    """Sums run over the cells that are not NaN. Returns what `nipals` calls predict."""
+
+    def slopes(A, v):
+        return np.nansum(A * v, axis=1) / (~np.isnan(A) * v**2).sum(axis=1).clip(1e-300)
+
+    x_mean, y_mean = np.nanmean(X, axis=0), np.nanmean(Y, axis=0)
+    x_sd = np.nanstd(X, axis=0, ddof=1) if scale else 1
+    y_sd = np.nanstd(Y, axis=0, ddof=1) if scale is True else 1
+    E, F, parts = (X - x_mean) / x_sd, (Y - y_mean) / y_sd, []
+    for _ in range(components):
+        u = np.nan_to_num(F[:, np.nansum(F**2, axis=0).argmax()])
+        for _ in range(1 if F.shape[1] == 1 else 1000):
+            w = slopes(E.T, u)
+            w /= np.linalg.norm(w)
+            t = slopes(E, w)
+            q = slopes(F.T, t)
+            u = slopes(F, q)
+        p = slopes(E.T, t)
+        E, F = E - np.outer(t, p), F - np.outer(t, q)
+        parts.append((w, p, q))
+
+    def predict(rows):
+        left, steps = (rows - x_mean) / x_sd, []
+        for w, p, q in parts:
+            t = slopes(left, w)
+            left = left - np.outer(t, p)
+            steps.append(np.outer(t, q * y_sd))
+        return y_mean + np.cumsum(steps, axis=0)
+
+    return predict

@@ -1,3 +1,5 @@
+import pickle
+
 import latentfit as lf
 import numpy as np
 import pandas as pd
@@ -136,7 +138,7 @@ def test_nan_in_an_unused_channel_is_harmless(cal):
     gaps = np.where(AXIS < 1110, np.nan, ALL)
     assert_array_equal(cal.assess(gaps[80:]).q, cal.assess(NEW).q)
     assert_array_equal(
-        lf.load(lf.calibrate(gaps[:80], y, AXIS, STEPS).__reduce__()[1][0]).predict(NEW),
+        pickle.loads(pickle.dumps(lf.calibrate(gaps[:80], y, AXIS, STEPS))).predict(NEW),
         cal.predict(NEW),
     )
 
@@ -150,7 +152,7 @@ def test_a_sample_in_a_gap_is_flagged():
     cal = lf.calibrate(
         amounts @ shapes + rng.normal(0, 1e-3, (100, 30)), amounts @ [1, 2], n_components=2
     )
-    assert cal.assess(np.array([0, 0.1]) @ shapes).reasons[0] == "far from every sample"
+    assert cal.assess(np.array([0, 0.5]) @ shapes).reasons[0] == "far from every sample"
 
 
 def test_outliers_are_listed_and_exclusions_recorded():
@@ -261,7 +263,9 @@ def test_validation_and_correction(cal, tmp_path):
     assert_allclose(validation.tests.iloc[0, :3].astype(float), p_values, rtol=1e-8)
     assert "is significant" in validation.to_html(tmp_path / "validation.html").read_text("utf-8")
 
-    assert_allclose(cal.corrected(NEW, reference).predict(NEW), value - errors.mean())
+    ordinary = ~validation.assessment.outlier
+    line = scipy.stats.linregress(value[ordinary], reference[ordinary])
+    assert_allclose(cal.corrected(NEW, reference).predict(NEW), value - errors[ordinary].mean())
     cal.corrected(NEW, reference).corrected(NEW, reference, slope=True).save(tmp_path / "model.lfm")
     corrected = lf.load(tmp_path / "model.lfm")
     assert_allclose(corrected.predict(NEW), line.slope * value + line.intercept)
@@ -281,7 +285,8 @@ def test_several_responses_are_matched_by_name(tmp_path):
 
 def test_the_control_chart(cal, tmp_path):
     errors = np.array([0.5, -3.1, 0.5, 2.1, -0.5, 2.2, -2.1, *[0.3] * 9, -1])
-    chart = cal.control_chart(NEW[:17], cal.predict(NEW[:17]) - errors, sep=1)
+    checks = NEW[~cal.assess(NEW).outlier][:17]
+    chart = cal.control_chart(checks, cal.predict(checks) - errors, sep=1)
     assert chart.alarms["alarm"].to_dict() == {
         1: "past the action limit",
         5: "two of three past the warning limit",

@@ -75,6 +75,58 @@ def test_c_source(cal, tecator, tmp_path):
     assert predict(np.full(100, np.nan).ctypes, work.ctypes, values.ctypes) == 1
 
 
+@needs_compiler
+@pytest.mark.parametrize(
+    "steps", [[lf.MSC(), lf.GapSegment()], [lf.SavitzkyGolay(), lf.EMSC(3), lf.SNV()]], ids=str
+)
+def test_exports_give_no_value_for_a_flat_spectrum(tecator, tmp_path, steps):
+    cal, flat, value = (
+        lf.calibrate(tecator.X, tecator.fat, AXIS, steps),
+        np.full((1, 100), 3.1),
+        np.empty(1),
+    )
+    run("cc", "-shared", "-fPIC", cal.export(tmp_path / "m.c"), "-o", tmp_path / "m.so", "-lm")
+    assert (
+        ctypes.CDLL(str(tmp_path / "m.so")).m_predict(
+            flat.ctypes, np.empty(200).ctypes, value.ctypes
+        )
+        == 1
+    )
+    graph = onnxruntime.InferenceSession(cal.export(tmp_path / "m.onnx"))
+    assert np.isnan(
+        [cal.predict(flat).item(), value[0], graph.run(None, {"spectra": flat})[0].item()]
+    ).all()
+
+
+@needs_compiler
+def test_a_transferred_classifier_runs_from_c(tecator, tmp_path):
+    library = lf.get_library_dir()
+    flags = [f"-I{lf.get_include()}", f"-L{library}", f"-Wl,-rpath,{library}", "-llatentfit"]
+    run("cc", "-std=c99", *STRICT, EXAMPLES / "predict.c", "-o", tmp_path / "classify", *flags)
+    kinds, other = (
+        np.where(tecator.fat > 20, "fatty", "lean"),
+        0.1 + tecator.X * np.linspace(1, 1.1, 100),
+    )
+    model = (
+        lf.PLSDA(scale=False, preprocess=[lf.SNV(), lf.SelectVIP()])
+        .fit(tecator.X, kinds)
+        .classifier_
+    )
+    for method in ("ds", "pds"):
+        moved = model.transfer(tecator.X[:30], other[:30], method).calibration
+        moved.save(tmp_path / "kinds.lfm")
+        rows = np.vstack([other, other[0, ::-1]])
+        printed = np.loadtxt(
+            io.StringIO(run(tmp_path / "classify", tmp_path / "kinds.lfm", text=as_text(rows))),
+            dtype=str,
+        )
+        result = moved.assess(rows)
+        assert_array_equal(printed[:, [0, -1]].T, [result.status, result.label])
+        assert_array_equal(printed[:, 3:-1].astype(float), result.probabilities)
+        assert printed[-1, 0] == "outlier"
+        assert np.mean(printed[:-1, -1] == kinds) > 0.85
+
+
 def test_the_equation(tecator, tmp_path):
     cal = lf.calibrate(tecator.X, tecator.meta["fat"], AXIS, LINEAR)
     table = pd.read_csv(cal.export(tmp_path / "equation.csv"), index_col=0)

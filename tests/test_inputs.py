@@ -207,3 +207,11 @@ def test_labelled_rows_are_matched_by_name():
 def test_the_vanishing_tail_of_a_simulated_band_counts_as_constant():
     model = lf.PLS(4).fit(np.column_stack([X, 1e-200 * y]), y)
     assert_allclose(model.coef_, [*lf.PLS(4).fit(X, y).coef_, 0])
+
+
+def test_a_byte_order_that_is_spelt_out(tecator):
+    X = tecator.X.view(np.dtype("f8").newbyteorder("<"))
+    assert_array_equal(
+        lf.PLS(3).fit(X, tecator.fat).predict(X),
+        lf.PLS(3).fit(tecator.X, tecator.fat).predict(tecator.X),
+    )

@@ -28,9 +28,21 @@ def test_a_file_of_format_1_opens_whole(tecator):
     found = [result.value, result.lower, result.upper, result.t2, result.q, result.neighbor]
     assert_allclose(np.column_stack(found), expected, rtol=1e-7, atol=1e-12)
     assert (cal.response_names, cal.units) == (["water", "fat"], ["%", "%"])
-    assert len({step.partition("(")[0] for step in cal.preprocessing}) == 10
+    assert len({step.partition("(")[0] for step in cal.preprocessing}) == 12
     assert cal.excluded.loc[3, "reason"] == "an example"
     assert "Corrected for slope and bias" in cal.summary()
+
+
+def test_a_classifier_of_format_1_opens_whole(tecator):
+    model = lf.load(FIXTURES / "format1_classifier.lfm")
+    result = model.assess(tecator.X[::20, ::2])
+    found = np.column_stack([result.probabilities, result.t2, result.q, result.outlier])
+    assert_allclose(
+        found, np.loadtxt(FIXTURES / "format1_classifier_results.txt"), rtol=1e-7, atol=1e-12
+    )
+    assert model.classes == ["fatty", "lean"]
+    assert model.confusion.to_numpy().sum() == 40
+    assert model.preprocessing[0].startswith("DirectStandardization")
 
 
 def test_saving_and_pickling_change_nothing(tecator, tmp_path):

@@ -159,3 +159,12 @@ def test_symmetric_data(seed):
         count = int(rng.integers(1, 11))
         expected = np.linalg.svd(X - X.mean(axis=0), compute_uv=False)[:count] ** 2 / (len(X) - 1)
         assert_allclose(lf.PCA(count).fit(X).explained_variance_, expected)
+
+
+def test_repeated_rows_add_no_component():
+    for seed in range(150):
+        rng = np.random.RandomState(seed)
+        X, counts = rng.rand(15, 30), rng.randint(0, 5, 15)
+        assert lf.PCA().fit(np.repeat(X, counts, 0)).n_components_ == min(
+            10, (counts > 0).sum() - 1
+        )

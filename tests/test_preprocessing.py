@@ -154,5 +154,5 @@ def test_splits_cover_the_rows():
     line = np.array([[0.0], [10], [4], [9], [1], [5.1]])
     assert [list(part) for part in lf.kennard_stone(line, 0.5)] == [[0, 1, 5], [2, 3, 4]]
     assert [list(part) for part in lf.duplex(line, 2)] == [[0, 1, 2, 5], [3, 4]]
-    with pytest.raises(ValueError, match="there are 6 in all"):
+    with pytest.raises(ValueError, match="too large for 6 samples"):
         lf.kennard_stone(line, 7)

@@ -30,7 +30,7 @@ def fit_by(route, X, Y, count, scale, weights=None, principal=False):
 
 def validate_by(route, X, Y, count, scale, tests, weights=None, principal=False):
     lists = _joined(tests)
-    predictions, _, used = _core.cross_validate(
+    predictions, _, used, _ = _core.cross_validate(
         X, Y, weights, make_settings(count, scale, principal)._replace(route=route), lists, lists
     )
     return predictions[1:].reshape(count, len(X), -1), used

@@ -17,9 +17,23 @@ X, Y = spectra(40, 20, 2, noise=0.01)
 
 
 @pytest.mark.filterwarnings("ignore::latentfit.FitWarning", "ignore:.*does not inherit from")
-@pytest.mark.parametrize("estimator", [lf.PLS(), lf.PLS(scale=False), lf.PCA(), lf.PCR()], ids=repr)
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        lf.PLS(),
+        lf.PLS(scale=False),
+        lf.PLS(missing=True),
+        lf.PCA(),
+        lf.PCR(),
+        lf.OPLS(0),
+        lf.PLSDA(),
+    ],
+    ids=repr,
+)
 def test_check_estimator(estimator):
-    results = check_estimator(estimator, on_skip=None)
+    one_response = {"check_regressor_multioutput": "OPLS takes one response"}
+    expected = one_response if isinstance(estimator, lf.OPLS) else None
+    results = check_estimator(estimator, on_skip=None, expected_failed_checks=expected)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 

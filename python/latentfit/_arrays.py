@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._lazy import is_lazy
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
@@ -61,12 +63,24 @@ def as_count(value: Any, name: str, minimum: int = 1) -> int:
     return count
 
 
-def as_permutations(value: Any) -> int:
-    """Return a number of permutations."""
-    count = as_count(value, "permutations", 0)
+def as_permutations(value: Any, name: str = "permutations", minimum: int = 0) -> int:
+    """Return a number of permutations, resamples or repeats."""
+    count = as_count(value, name, minimum)
     if count > _MOST_PERMUTATIONS:
-        raise ValueError(f"permutations must be at most {_MOST_PERMUTATIONS}, got {count}")
+        raise ValueError(f"{name} must be at most {_MOST_PERMUTATIONS}, got {count}")
     return count
+
+
+def as_seed(value: Any) -> int:
+    """Return a seed of the engine's random streams."""
+    return as_count(value, "seed", 0)
+
+
+def as_share(value: Any, name: str) -> float:
+    """Return a number strictly between 0 and 1."""
+    if not (isinstance(value, (float, np.floating)) and 0 < value < 1):
+        raise ValueError(f"{name} must be between 0 and 1, got {value!r}")
+    return float(value)
 
 
 def as_axis(axis: Any, names: Any) -> Floats | None:
@@ -91,8 +105,15 @@ def _to_array(values: Any, name: str) -> NDArray[Any]:
     if values is None:
         target = "the target y" if name == "y" else "it"
         raise ValueError(f"this requires {name} to be passed, but {target} is None")
+    if type(values).__name__ == "Spectra":
+        return np.asarray(values.X)
     if hasattr(type(values), "nnz"):
         raise TypeError(f"{name} is a sparse matrix; centring makes it dense, so pass .toarray()")
+    if name == "X" and is_lazy(values):
+        raise TypeError(
+            "X is a Dask collection, which PLS and cross_validate take, but this does not. "
+            "If it fits in memory, pass X.compute()."
+        )
     if isinstance(values, np.ma.MaskedArray):
         return np.asarray(np.ma.filled(values.astype(np.float64), np.nan))
     if hasattr(type(values), "iloc"):

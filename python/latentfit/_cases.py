@@ -92,15 +92,34 @@ def _is_named(value: Any, key: str, data: Any) -> bool:
     return is_short or any(isinstance(term, str) for term in value)
 
 
+def variable_index(names: Any, count: int) -> pd.Index[Any]:
+    """Return the names of X's columns, or else their numbers."""
+    index = pd.RangeIndex(count) if names is None else pd.Index(list(names))
+    return index.to_flat_index().rename("variable")
+
+
+def response_index(names: Any, count: int) -> pd.Index[Any]:
+    """Return the names of the responses, or else y, or y0, y1, ..."""
+    unnamed = ["y"] if count == 1 else [f"y{k}" for k in range(count)]
+    index = pd.Index(unnamed if names is None else list(names))
+    if not index.is_unique:
+        raise ValueError(f"the responses need different names, got {listing(index.tolist())}")
+    return index.to_flat_index().rename("response")
+
+
+def equation_table(constant: Any, slopes: Floats, variables: Any, responses: Any) -> pd.DataFrame:
+    """Return the constant and then a row per variable, with a column per response."""
+    index = pd.Index(["Constant", *variables], name="variable", tupleize_cols=False)
+    return pd.DataFrame(
+        np.vstack([np.reshape(constant, (1, -1)), np.atleast_2d(slopes).T]), index, responses
+    )
+
+
 def make_cases(data: Training, select: Any = None) -> Cases:
     n, p = data.x.shape
     y = np.array(data.y, dtype=np.float64).reshape(n, -1)
     labels = pd.RangeIndex(n) if data.labels is None else data.labels
-    x_names = pd.RangeIndex(p) if data.x_names is None else pd.Index(data.x_names.tolist())
-    unnamed = ["y"] if y.shape[1] == 1 else [f"y{k}" for k in range(y.shape[1])]
-    y_names = pd.Index(unnamed if data.y_names is None else data.y_names.tolist())
-    if not y_names.is_unique:
-        raise ValueError(f"the responses need different names, got {listing(y_names.tolist())}")
+    x_names, y_names = variable_index(data.x_names, p), response_index(data.y_names, y.shape[1])
     if y.shape[1] == 0:
         raise ValueError("there is no response")
     has_x = complete_rows(data.x, "X", labels, x_names)
@@ -111,8 +130,8 @@ def make_cases(data: Training, select: Any = None) -> Cases:
         data.x,
         y,
         labels if any(labels.names) or labels.nlevels > 1 else labels.rename("row"),
-        x_names.to_flat_index().rename("variable"),
-        y_names.to_flat_index().rename("response"),
+        x_names,
+        y_names,
         *map(np.flatnonzero, parts),
     )
     if len(cases.dropped) == n and (empty := x_names[np.isnan(data.x).all(axis=0)].tolist()):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import copy
 import sys
+import warnings
+from types import FrameType
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -17,6 +19,15 @@ _Self = TypeVar("_Self", bound="Estimator")
 
 class FitWarning(UserWarning):
     """The data held less than was asked of it. The result is right, and says what it holds."""
+
+
+def warn(message: str) -> None:
+    """Issue a FitWarning from the line that called into this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, FitWarning, stacklevel=level)
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -132,11 +143,14 @@ class Estimator:
             )
         return array
 
+    def _default_container(self, X: Any) -> str | None:
+        return None
+
     def _as_output(self, scores: Floats, X: Any) -> Any:
         container = getattr(self, "_sklearn_output_config", {}).get("transform")
         if container is None and "sklearn" in sys.modules:
             container = sys.modules["sklearn"].get_config()["transform_output"]
-        if container in (None, "default"):
+        if container in (None, "default") and not (container := self._default_container(X)):
             return scores
         names = list(self.get_feature_names_out()[: scores.shape[1]])
         if container == "polars":

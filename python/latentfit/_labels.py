@@ -11,6 +11,11 @@ from numpy.typing import NDArray
 
 from ._arrays import Indices
 
+_WAVELENGTH = re.compile(
+    r"\s*(?:x|wl|band|nm)?[ _]?(\d+(?:\.\d*)?)[ _]?(?:nm|cm\W{0,3}1|1/cm|[u\u00b5\u03bc]m)?\s*",
+    re.IGNORECASE,
+)
+
 
 def column_names(values: Any) -> NDArray[np.object_] | None:
     """Return a frame's column names, or a named series' name. None for anything else."""
@@ -115,13 +120,29 @@ def response_number(names: Sequence[Any], response: Any) -> int:
             return names.index(response)
         if response in range(len(names)):
             return int(response)  # type: ignore[arg-type]
-    raise ValueError(f"there is no response {response!r}; there are {listing(names)}")
+    cause = "name one with response=" if response is None else f"there is no response {response!r}"
+    raise ValueError(f"{cause}; the responses are {listing(names)}")
 
 
 def listing(names: Sequence[Any], most: int = 5) -> str:
     """Return the first few names, for a message."""
     shown = ", ".join(repr(n.item() if isinstance(n, np.generic) else n) for n in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def wavelengths_among(names: Sequence[Any]) -> dict[int, float]:
+    """Return the positions and values of names such as 1100, "1100 nm" or "X1100".
+
+    Names that merely count, as in x1, x2, x3, are no wavelengths.
+    """
+    found = {
+        j: float(match[1])
+        for j, name in enumerate(names)
+        if (match := _WAVELENGTH.fullmatch(str(name)))
+    }
+    values = sorted(found.values())
+    counts = len(values) > 0 and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    return {} if counts else found
 
 
 def column_key(name: Any) -> Any:

@@ -40,7 +40,7 @@ def predict_pipeline_folds(
             x[train], x[test] = as_matrix(fitted), as_matrix(tested)
             left_out = np.delete(np.arange(n_rows), train)
             one = Folds(*((rows, np.array([0, len(rows)])) for rows in (left_out, test)))
-            predictions, held = model._predict_folds(Training(x, data.y, data.weights), one)
+            predictions, held, _ = model._predict_folds(Training(x, data.y, data.weights), one)
             parts.append((test, predictions.reshape(len(predictions), n_rows, -1)[:, test]))
             components.append(held[0])
     count = min(len(values) for _, values in parts)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any, TypeVar
 
 import numpy as np
 
 from . import _core
 from ._arrays import Floats, as_numbers
-from ._estimator import FitWarning
+from ._estimator import warn
 from ._labels import column_order, in_column_order, is_labelled_row, listing
 from ._latent import DEVIATION, MEAN, LatentModel
+from ._lazy import is_lazy, map_rows
 from ._training import Training
 
 _Self = TypeVar("_Self", bound="LatentRegressor")
@@ -22,6 +22,8 @@ class LatentRegressor(LatentModel):
 
     response_names_: np.ndarray[Any, np.dtype[np.object_]]
 
+    missing = False
+
     _predictor: _core.LinearMap | None = None
     _flat: bool  # whether y was one-dimensional
 
@@ -31,20 +33,16 @@ class LatentRegressor(LatentModel):
         Parameters
         ----------
         X : array-like or data frame of shape (n_samples, n_features)
+            `PLS` also takes Dask arrays.
         y : array-like, series or data frame of shape (n_samples,) or (n_samples, n_responses)
             The rows of pandas objects are matched by label.
         sample_weight : array-like of shape (n_samples,), optional
             A weight of k acts as k copies of the row. Weights that average less than 1 are
             relative.
         """
-        data = Training(X, y, sample_weight)
-        self._predictor, complete = self._fit(data)
-        self._set_names("response_names_", data.y_names)
-        self._flat = data.y.ndim == 1
+        self._predictor, complete = self._fit(Training(X, y, sample_weight))
         if not complete:
-            self._warn_of_constants()
-            if self.y_std_.any():
-                self._warn_of_rank()
+            self._warn_of_shortfall()
         return self
 
     def predict(self, X: Any, n_components: int | None = None) -> Floats:
@@ -64,8 +62,15 @@ class LatentRegressor(LatentModel):
         predictor = self._predictor
         if predictor is None or n_components is not None:
             predictor = self._predictor_for(n_components)
-        result: Floats | None = predictor.apply(X, False, self._flat)
-        return self._apply(predictor, X, self._flat) if result is None else result
+        result: Floats | None = None if self.missing else predictor.apply(X, False, self._flat)
+        if result is not None:
+            return result
+        if is_lazy(X):
+            shape = () if self._flat else self.y_std_.shape
+            lazy: Floats = map_rows(self, "predict", X, n_components, shape)
+            return lazy
+        result = self._apply(self._count(n_components), X, scores=False)
+        return result[:, 0] if self._flat else result
 
     def predict_one(self, x: Any, n_components: int | None = None) -> Any:
         """Predict from one spectrum, at the lowest latency.
@@ -84,9 +89,10 @@ class LatentRegressor(LatentModel):
         predictor = self._predictor
         if predictor is None or n_components is not None:
             predictor = self._predictor_for(n_components)
-        result = predictor.apply(x, True, self._flat)
+        result = None if self.missing else predictor.apply(x, True, self._flat)
         if result is None:
-            result = predictor.apply(self._features(self._as_row(x)), True, self._flat)
+            row = self._apply(self._count(n_components), self._as_row(x), scores=False)[0]
+            return float(row[0]) if self._flat else row
         return result
 
     def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
@@ -103,7 +109,7 @@ class LatentRegressor(LatentModel):
             data.y = data.y if order is None else data.y[:, order]
         if predicted.size != data.y.size:
             raise ValueError(f"y has shape {data.y.shape}, but predictions have {predicted.shape}")
-        errors = _core.pooled_errors(predicted.reshape(1, -1), data.y, data.weights)
+        errors = _core.pooled_errors(predicted.reshape(1, -1), data.y, data.weights, self.missing)
         press, total = errors.squares, errors.total_squares
         # As in scikit-learn, a constant response scores 1 if it is met exactly, and otherwise 0.
         return float(np.mean(1 - np.divide(press, total, out=np.sign(press), where=total > 0)))
@@ -155,12 +161,20 @@ class LatentRegressor(LatentModel):
         self._require_fitted()
         return self._model.y_explained()
 
+    @property
+    def selectivity_ratio_(self) -> Floats:
+        """Shaped as `coef_`: each column's variance along the fitted response, over the rest."""
+        self._require_fitted()
+        ratios = self._model.selectivity_ratio()
+        return ratios[0] if self._flat else ratios
+
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags, TargetTags
 
         tags = super().__sklearn_tags__()
         tags.estimator_type = "regressor"
         tags.target_tags = TargetTags(required=True, multi_output=True)
+        tags.input_tags.allow_nan = self.missing is True
         tags.regressor_tags = RegressorTags()
         return tags
 
@@ -171,12 +185,14 @@ class LatentRegressor(LatentModel):
 
     def _with(self: _Self, model: _core.Model, data: Training) -> _Self:
         """Take on a model that the engine has fitted to this data."""
-        self._model, self._predictor = model, model.predictor(model.components)
-        self._asked = self.n_components_ = model.components
-        self.n_features_in_, self._flat = data.x.shape[1], data.y.ndim == 1
-        self._set_names("feature_names_in_", data.x_names)
-        self._set_names("response_names_", data.y_names)
+        self._adopt(model, model.components, data)
+        self._predictor = model.predictor(model.components)
         return self
+
+    def _adopt(self, model: _core.Model, asked: int, data: Training) -> None:
+        super()._adopt(model, asked, data)
+        self._set_names("response_names_", data.y_names)
+        self._flat = data.y.ndim == 1
 
     def _predictor_for(self, n_components: int | None) -> _core.LinearMap:
         count = self._count(n_components)
@@ -192,11 +208,13 @@ class LatentRegressor(LatentModel):
             raise ValueError(f"predict_one takes one spectrum, got shape {row.shape}; use predict")
         return row.reshape(1, -1)
 
-    def _warn_of_constants(self) -> None:
+    def _warn_of_shortfall(self) -> None:
         names = getattr(self, "response_names_", range(len(self.y_std_)))
         constant = [names[k] for k in np.flatnonzero(self.y_std_ == 0)]
         if constant:
             message = (
                 f"y is constant in column {listing(constant)}, and is predicted as that constant"
             )
-            warnings.warn(message, FitWarning, stacklevel=3)
+            warn(message)
+        if self.y_std_.any():
+            self._warn_of_rank()

@@ -44,9 +44,9 @@ class _Scheme:
 
     def _folds(self, n_rows: int, groups: Any) -> Folds:
         if groups is None:
-            return _from_numbers(self._assign(n_rows, "rows"))
+            return from_numbers(self._assign(n_rows, "rows"))
         units = number_labels(groups, "groups")
-        return _from_numbers(self._assign(int(units.max()) + 1, "groups")[units])
+        return from_numbers(self._assign(int(units.max()) + 1, "groups")[units])
 
     def _assign(self, count: int, units: str) -> Indices:
         """Return each unit's fold, or -1 if it is never left out."""
@@ -152,7 +152,7 @@ def make_folds(cv: Any, data: Training, groups: Any) -> Folds:
     elif isinstance(cv, Iterator) or (isinstance(cv, (list, tuple)) and cv and _is_pair(cv[0])):
         folds = _from_pairs(cv, n_rows)
     else:
-        folds = _from_numbers(number_labels(per_row(cv, data, "cv"), "cv"))
+        folds = from_numbers(number_labels(per_row(cv, data, "cv"), "cv"))
     if groups is not None:
         _require_whole_groups(folds, groups)
     return folds
@@ -173,11 +173,22 @@ def describe_scheme(cv: Any, grouped: bool) -> str:
     return "the folds given"
 
 
+def fold_labels(folds: Folds, n_rows: int, purpose: str) -> Indices:
+    """Return each row's fold, if each is left out and predicted exactly once."""
+    rows, starts = folds.predicted
+    rows = rows[starts[0] :]
+    if not len(rows) == n_rows == len(folds.left_out[0]) - folds.left_out[1][0]:
+        raise ValueError(f"{purpose} needs folds that leave out each row exactly once")
+    labels = np.empty(n_rows, dtype=np.intp)
+    labels[rows] = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return labels
+
+
 def group_members(groups: Any) -> Lists:
     """Return the rows of each group; no lists for None."""
     if groups is None:
         return np.zeros(0, np.intp), np.zeros(1, np.intp)
-    return _from_numbers(number_labels(groups, "groups")).left_out
+    return from_numbers(number_labels(groups, "groups")).left_out
 
 
 def _is_pair(value: Any) -> bool:
@@ -204,7 +215,8 @@ def number_labels(values: Any, name: str) -> Indices:
     return np.array(result, dtype=np.intp)
 
 
-def _from_numbers(numbers: Indices) -> Folds:
+def from_numbers(numbers: Indices) -> Folds:
+    """Return the folds of those numbers. Rows numbered -1 are never left out."""
     starts = np.cumsum(np.bincount(numbers + 1))
     lists = (np.argsort(numbers, kind="stable"), starts)
     return Folds(lists, lists)

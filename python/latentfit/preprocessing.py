@@ -15,7 +15,8 @@ import numpy as np
 from . import _core
 from ._arrays import Floats, as_axis, as_matrix, as_numbers
 from ._estimator import Estimator
-from ._labels import column_names, row_labels, with_labels
+from ._labels import column_names, row_labels, wavelengths_among, with_labels
+from .spectra import Spectra
 
 _Self = TypeVar("_Self", bound="Step")
 Spec = tuple[int, list[float]]
@@ -34,6 +35,12 @@ class Kind(IntEnum):
     GAP_SEGMENT = 8
     NORMALIZE = 9
     ASLS = 10
+    CHANNELS = 11
+    LOW_RANK = 12
+    BANDED = 13
+    SELECT_VIP = 14
+    SELECT_JACKKNIFE = 15
+    SELECT_INTERVALS = 16
 
 
 class Step(Estimator):
@@ -49,11 +56,13 @@ class Step(Estimator):
     _parameters: ClassVar[tuple[str, ...]] = ()
 
     def fit(self: _Self, X: Any, y: Any = None, axis: Any = None) -> _Self:
-        """Check the step against X's axis, and learn from X if it learns. `y` is ignored."""
+        """Check the step against X's axis, and learn if it learns. Most steps ignore `y`."""
+        if isinstance(X, Spectra):
+            X, axis = X.X, X.axis if axis is None else axis
         x, names = as_matrix(X), column_names(X)
         values = as_axis(axis, range(x.shape[1]) if names is None else names)
         try:
-            self._recipe = _core.Recipe(values, x.shape[1], [self._spec()], x)
+            self._recipe = _core.Recipe(values, x.shape[1], [self._learn(X, y, values)], x)
         except ValueError as error:
             raise with_labels(error, row_labels(X), X=names) from None
         self.n_features_in_, self.axis_ = x.shape[1], self._recipe.output_axis
@@ -62,7 +71,16 @@ class Step(Estimator):
 
     def transform(self, X: Any) -> Any:
         """Return the processed spectra. A spectrum that the step is undefined for is refused."""
-        x = self._features(X)
+        x, axis = self._features(X), getattr(X, "axis", None)
+        if hasattr(type(X), "columns") and not hasattr(self, "feature_names_in_"):
+            found = wavelengths_among(list(X.columns))
+            axis = list(found.values()) if len(found) == x.shape[1] else None
+        if (
+            axis is not None
+            and self.axis_ is not None
+            and self._recipe.is_reversed(np.array(axis, dtype=float))
+        ):
+            x = x[:, ::-1]
         try:
             return self._as_output(self._recipe.transform(x, True), X)
         except ValueError as error:
@@ -84,6 +102,9 @@ class Step(Estimator):
         if "_recipe" in state:
             self._recipe = _core.Recipe(*state["_recipe"])
 
+    def _learn(self, X: Any, y: Any, axis: Floats | None) -> Spec:
+        return self._spec()
+
     def _values(self) -> Sequence[Any]:
         return [getattr(self, name) for name in self._parameters]
 
@@ -103,7 +124,7 @@ class Ranges(Step):
     """Keep the channels within ranges of the axis, ends included.
 
     `ranges` is ``(low, high)`` or a list of such pairs, in either order. Later filters do not
-    reach across what is cut out.
+    reach across what is cut out; for that, a pandas frame stays a frame if there are several.
     """
 
     _kind, _parameters = Kind.RANGES, ("ranges",)
@@ -116,6 +137,10 @@ class Ranges(Step):
         if ends.ndim not in (1, 2) or ends.shape[-1] != 2:
             raise ValueError(f"ranges must be (low, high) or a list of such, got {self.ranges!r}")
         return list(ends.ravel())
+
+    def _default_container(self, X: Any) -> str | None:
+        # An array would hide the cuts from the next step of a pipeline.
+        return "pandas" if np.size(self.ranges) > 2 and row_labels(X) is not None else None
 
 
 class Resample(Step):
@@ -277,11 +302,16 @@ class AsLS(Step):
 
 def specs_of(steps: Any) -> list[Spec]:
     """Return a step, a list of steps or None in the form that the engine takes."""
+    return [step._spec() for step in as_steps(steps)]
+
+
+def as_steps(steps: Any) -> list[Step]:
+    """Return a step, a list of steps or None as a list."""
     steps = [] if steps is None else list(steps) if isinstance(steps, (list, tuple)) else [steps]
     for step in steps:
         if not isinstance(step, Step):
             raise TypeError(f"preprocess takes latentfit's steps, such as lf.SNV(); got {step!r}")
-    return [step._spec() for step in steps]
+    return list(steps)
 
 
 def describe_spec(spec: Spec) -> str:
@@ -292,10 +322,20 @@ def describe_spec(spec: Spec) -> str:
         return f"Resample({len(numbers)} channels from {numbers[0]} to {numbers[-1]})"
     if kind == Kind.SCATTER:
         return f"EMSC(order={numbers[0]})" if numbers[0] else "MSC()"
+    if kind == Kind.CHANNELS:
+        return f"{len(numbers)} selected channels"
+    if kind == Kind.LOW_RANK:
+        return f"DirectStandardization(rank={numbers[0]})"
+    if kind == Kind.BANDED:
+        return f"PiecewiseStandardization(half_window={numbers[0]})"
     if kind == Kind.RANGES:
         numbers = [list(zip(numbers[::2], numbers[1::2], strict=True))]
     elif kind == Kind.ABSORBANCE:
         numbers = [numbers[0] == 100]
     elif kind == Kind.NORMALIZE:
         numbers = [Normalize._NORMS[numbers[0]]]
-    return repr(next(step for step in Step.__subclasses__() if step._kind == kind)(*numbers))
+    return repr(
+        next(step for step in Step.__subclasses__() if getattr(step, "_kind", None) == kind)(
+            *numbers
+        )
+    )

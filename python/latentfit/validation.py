@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from . import _core
 from ._arrays import Floats, Indices
-from ._estimator import FitWarning
+from ._estimator import warn
 from ._labels import listing, response_number
+from ._lazy import is_lazy
 from ._pipeline import predict_pipeline_folds
 from ._training import Training
-from .folds import make_folds
+from .folds import Folds, fold_labels, make_folds
 
 Rule = Literal["min", "one-se", "f-test"]
 
@@ -30,7 +30,8 @@ class CrossValidation:
     Attributes
     ----------
     predictions : ndarray of shape (n_components, n_samples, n_responses)
-        NaN for rows that no fold predicts.
+        NaN for rows that no fold predicts. From Dask it is a lazy array, and from chunks it has
+        no rows.
     press : ndarray of shape (n_components, n_responses)
         The sum of squared prediction errors.
     press0 : ndarray of shape (n_responses,)
@@ -41,6 +42,8 @@ class CrossValidation:
         Predicted rows of positive weight.
     response_names : list
         The columns of y, or their numbers.
+    adjcv : ndarray of shape (n_components, n_responses), or None
+        With `adjust`: RMSECV less its bias from training on fewer rows, as R's pls gives it.
     """
 
     predictions: Floats
@@ -50,13 +53,22 @@ class CrossValidation:
     n_predicted: int
     response_names: list[Any]
     _errors: _core.Errors
+    adjcv: Floats | None = None
 
     @classmethod
-    def of(cls, predictions: Floats, held: Indices, data: Training, names: Any) -> CrossValidation:
+    def of(
+        cls, predictions: Floats, held: Indices, data: Training, names: Any, may_lack: bool = False
+    ) -> CrossValidation:
         """Pool the engine's predictions, whose first row is for no components."""
-        errors = _core.pooled_errors(predictions, data.y, data.weights)
+        errors = _core.pooled_errors(predictions, data.y, data.weights, may_lack)
+        return cls.of_errors(errors, predictions[1:], held, names)
+
+    @classmethod
+    def of_errors(
+        cls, errors: _core.Errors, predictions: Floats, held: Indices, names: Any
+    ) -> CrossValidation:
         press = errors.squares
-        by_row = predictions[1:].reshape(len(press) - 1, -1, press.shape[1])
+        by_row = predictions.reshape(len(press) - 1, -1, press.shape[1])
         names = list(range(press.shape[1]) if names is None else names)
         return cls(by_row, press[1:], press[0], held, errors.rows, names, errors)
 
@@ -99,7 +111,14 @@ class CrossValidation:
 
 
 def cross_validate(
-    model: Any, X: Any, y: Any, cv: Any = "loo", groups: Any = None, sample_weight: Any = None
+    model: Any,
+    X: Any,
+    y: Any,
+    cv: Any = "loo",
+    groups: Any = None,
+    sample_weight: Any = None,
+    *,
+    adjust: bool = False,
 ) -> CrossValidation:
     """Predict each row from a model fitted without it, for every component count.
 
@@ -121,15 +140,26 @@ def cross_validate(
     groups : array-like of shape (n_samples,), optional
         Rows with the same label, such as replicate scans, leave together. The built-in schemes
         then divide groups, not rows. Labels or splitters that split a group are refused.
+    adjust : bool, default False
+        Also find `adjcv`, which costs one more fit.
     """
-    result = validate_quietly(model, X, y, cv, groups, sample_weight)
+    if is_lazy(X) and hasattr(model, "_validate_lazily") and not adjust:
+        result: CrossValidation = model._validate_lazily(X, y, cv, groups, sample_weight)
+    else:
+        result = validate_quietly(model, X, y, cv, groups, sample_weight, adjust)
     final = model.steps[-1][1] if hasattr(model, "steps") else model
-    _warn_of_shortfall(result, explicit_count=final.n_components is not None)
+    _warn_of_shortfall(result, explicit_count=final._has_count())
     return result
 
 
 def validate_quietly(
-    model: Any, X: Any, y: Any, cv: Any, groups: Any, sample_weight: Any = None
+    model: Any,
+    X: Any,
+    y: Any,
+    cv: Any,
+    groups: Any,
+    sample_weight: Any = None,
+    adjust: bool = False,
 ) -> CrossValidation:
     """`cross_validate` without its warnings."""
     final = model.steps[-1][1] if hasattr(model, "steps") else model
@@ -141,12 +171,40 @@ def validate_quietly(
     folds = make_folds(cv, data, groups)
     try:
         if final is model:
-            predictions, components = model._predict_folds(data, folds)
+            predictions, components, squares = model._predict_folds(data, folds, adjust)
         else:
-            predictions, components = predict_pipeline_folds(model, X, data, folds)
-        return CrossValidation.of(predictions, components, data, data.y_names)
+            (predictions, components), squares = predict_pipeline_folds(model, X, data, folds), None
+        result = CrossValidation.of(
+            predictions, components, data, data.y_names, getattr(final, "missing", False)
+        )
     except ValueError as error:
         raise data.explained(error) from None
+    return (
+        replace(result, adjcv=_adjusted(result, model, data, folds, squares)) if adjust else result
+    )
+
+
+def _adjusted(
+    result: CrossValidation, model: Any, data: Training, folds: Folds, squares: Floats | None
+) -> Floats:
+    """MSEP + the fit's MSE - the mean, by fold size, of each fold's model's MSE on all rows."""
+    if squares is None or data.weights is not None:
+        raise ValueError("adjust does not work with a pipeline, weights or missing values")
+    n, count = len(data.x), len(result.press)
+    labels = fold_labels(folds, n, "adjust")
+    y = data.y.reshape(n, -1)
+    fitted = _core.fit(
+        data.x, data.y, None, model._settings()._replace(components=count, share=0.0)
+    )[0]
+    explained = np.zeros_like(result.press)
+    explained[: fitted.components] = fitted.y_explained()
+    training = y.var(axis=0, dtype=np.float64) * (1 - explained.cumsum(axis=0))
+    shares = np.bincount(labels, minlength=len(squares)) / n
+    on_own = (shares @ squares).reshape(count, -1)
+    on_others = shares[labels] @ (result.predictions - y) ** 2
+    return np.asarray(
+        np.sqrt(np.maximum(0, result.press / n + training - (on_own + on_others) / n))
+    )
 
 
 def _warn_of_shortfall(result: CrossValidation, explicit_count: bool) -> None:
@@ -154,10 +212,10 @@ def _warn_of_shortfall(result: CrossValidation, explicit_count: bool) -> None:
     constant = [name for name, e in zip(result.response_names, press0, strict=True) if e == 0]
     if constant:
         message = f"y is constant in column {listing(constant)}, and is predicted as that constant"
-        warnings.warn(message, FitWarning, stacklevel=3)
+        warn(message)
     if explicit_count and any(press0) and held[held.argmin()] < count:
         message = (
             f"{(held < count).sum()} of {len(held)} folds hold fewer than {count} components (as "
             f"few as {held.min()}), and repeat their last prediction; see fold_components"
         )
-        warnings.warn(message, FitWarning, stacklevel=3)
+        warn(message)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._arrays import Indices, as_axis, as_count, as_permutations
+from .._arrays import Indices, as_axis, as_permutations, as_seed
 from .._cases import Cases, make_cases, resolve
 from .._training import Training
 from ..folds import describe_scheme, per_row
@@ -70,7 +70,7 @@ def analyze(
         convention=convention,
         groups=None if groups is None else groups[cases.training],
         permutations=as_permutations(permutations),
-        seed=as_count(seed, "seed", 0),
+        seed=as_seed(seed),
     )
     rows = cases.training
     model = PLS(n_components, scale).fit(cases.x_of(rows), cases.y[rows])

@@ -62,7 +62,11 @@ def findings(analysis: Analysis) -> list[str]:
             advice = f"The model here has {fitted}; consider refitting with {suggested}."
         elif fitted >= min(len(analysis.cases.x_names), len(analysis.cases.training) - 2):
             advice = "The data allows no more."
-        if analysis.comparison["prediction_r2_percent"].max() <= 0:
+        if analysis.cv and len(analysis.cv.press) > fitted:
+            found.append(
+                f"{counted(fitted, 'component')} of the {len(analysis.cv.press)} tried are used."
+            )
+        elif analysis.comparison["prediction_r2_percent"].max() <= 0:
             found.append("No number of components predicts better than the mean does.")
         else:
             found.append(f"Prediction is best with {counted(suggested, 'component')}. {advice}")

@@ -14,7 +14,7 @@ from scipy.special import fdtrc
 
 from .. import _core
 from .._arrays import Floats, Indices
-from .._cases import Cases
+from .._cases import Cases, equation_table
 from .._files import PathLike
 from .._labels import listing, response_number
 from .._regressor import LatentRegressor
@@ -368,6 +368,4 @@ class Analysis(Reportable):
         return pd.MultiIndex(levels, codes, names=[outer.name, inner.name])
 
     def _equation(self, constant: Any, slopes: Floats) -> pd.DataFrame:
-        index = pd.Index(["Constant", *self.cases.x_names], name="variable", tupleize_cols=False)
-        values = np.vstack([np.reshape(constant, (1, -1)), np.atleast_2d(slopes).T])
-        return pd.DataFrame(values, index, self.cases.y_names)
+        return equation_table(constant, slopes, self.cases.x_names, self.cases.y_names)

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
 from .._arrays import Floats
-from .._progress import Progress
 from .._settings import Settings
 from ..folds import Interleaved, group_members
+from ..inference.randomization import lowest_press, shares_as_good
 
 FOLDS = 5
 
@@ -27,10 +26,4 @@ def permutation_p(
     if units < 2:
         return np.ones((2, y.shape[1]))
     folds = Interleaved(min(FOLDS, units))._folds(len(x), groups)
-    press = _core.permuted_press(
-        x, y, settings, folds.left_out, members, permutations, seed, Progress
-    )
-    lowest = press.reshape(len(press), -1, y.shape[1]).min(axis=1)
-    # An order that ties with the real one but for rounding counts against it.
-    ties = np.abs(lowest - lowest[0]) <= 1e-9 * lowest[0]
-    return np.asarray(np.mean([ties | (lowest < lowest[0]), ties], axis=1))
+    return shares_as_good(lowest_press(x, y, settings, folds, members, permutations, seed))

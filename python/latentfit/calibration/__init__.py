@@ -4,6 +4,7 @@ Loading and running one imports NumPy alone. Building, reports and exports are i
 """
 
 from .assessment import Assessment
+from .classifier import ClassAssessment, Classifier
 from .model import Calibration, load
 
-__all__ = ["Assessment", "Calibration", "load"]
+__all__ = ["Assessment", "Calibration", "ClassAssessment", "Classifier", "load"]

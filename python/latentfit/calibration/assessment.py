@@ -21,9 +21,13 @@ _REASONS = (
     "high Q",
     "far from every sample",
     "outside the calibrated range",
+    "unlike any class",
 )
 _REASON_TEXTS = np.array(
-    ["; ".join(text for bit, text in enumerate(_REASONS) if code >> bit & 1) for code in range(64)],
+    [
+        "; ".join(text for bit, text in enumerate(_REASONS) if code >> bit & 1)
+        for code in range(128)
+    ],
     dtype=object,
 )
 
@@ -31,28 +35,13 @@ _REASON_TEXTS = np.array(
 _VERDICT, _REASON_BITS, _T2, _Q, _LEVERAGE, _NEIGHBOR, _VALUES = range(7)
 
 
-class Assessment:
-    """Arrays with an entry per spectrum. `value`, `lower` and `upper` are shaped as `predict`'s."""
+class Verdicts:
+    """What any model says of each spectrum's fitness. Arrays have an entry per spectrum."""
 
     __slots__ = ("_flat", "_labels", "_names", "_table")
 
     def __init__(self, table: Floats, flat: bool, names: list[Any], labels: Any = None) -> None:
         self._table, self._flat, self._names, self._labels = table, flat, names, labels
-
-    @property
-    def value(self) -> Floats:
-        """The prediction; NaN if it cannot be computed."""
-        return self._per_response(0)
-
-    @property
-    def lower(self) -> Floats:
-        """The lower end of the prediction interval."""
-        return self._per_response(1)
-
-    @property
-    def upper(self) -> Floats:
-        """The upper end of the prediction interval."""
-        return self._per_response(2)
 
     @property
     def t2(self) -> Floats:
@@ -75,11 +64,6 @@ class Assessment:
         return self._table[:, _NEIGHBOR]
 
     @property
-    def out_of_range(self) -> NDArray[np.bool_]:
-        """Whether a value lies outside the calibration's reference values."""
-        return self._table[:, _REASON_BITS] >= 32
-
-    @property
     def outlier(self) -> NDArray[np.bool_]:
         """Whether the values must not be trusted: the status is "outlier" or "invalid"."""
         return self._table[:, _VERDICT] >= 2
@@ -96,14 +80,8 @@ class Assessment:
 
     def columns(self) -> list[tuple[str, Any]]:
         """Return the name and values of each column of `to_frame`."""
-        parts = self._table[:, _VALUES:].reshape(len(self), 3, -1)
-        columns: list[tuple[str, Any]] = [
-            (f"{name}{suffix}", parts[:, part, k])
-            for k, name in enumerate(self._names)
-            for part, suffix in enumerate(("", "_lower", "_upper"))
-        ]
         names = ("status", "reasons", "t2", "q", "leverage", "neighbor")
-        return columns + [(name, getattr(self, name)) for name in names]
+        return [(name, getattr(self, name)) for name in names]
 
     def to_frame(self) -> pd.DataFrame:
         """Return everything as a table, with the spectra's own labels."""
@@ -112,18 +90,53 @@ class Assessment:
         names, values = zip(*self.columns(), strict=True)
         return pd.DataFrame(dict(enumerate(values)), index=self._labels).set_axis(names, axis=1)
 
+    def _per_response(self, part: int) -> Floats:
+        count = len(self._names)
+        first = _VALUES + part * count
+        return self._table[:, first] if self._flat else self._table[:, first : first + count]
+
     def __len__(self) -> int:
         return len(self._table)
 
     def __repr__(self) -> str:
         counts = np.bincount(self._table[:, _VERDICT].astype(np.intp), minlength=4)
         parts = [f"{n} {status}" for n, status in zip(counts, STATUSES, strict=True) if n]
-        return f"Assessment({', '.join(parts)})"
+        return f"{type(self).__name__}({', '.join(parts)})"
 
-    def _per_response(self, part: int) -> Floats:
-        count = len(self._names)
-        first = _VALUES + part * count
-        return self._table[:, first] if self._flat else self._table[:, first : first + count]
+
+class Assessment(Verdicts):
+    """With the values: `value`, `lower` and `upper` are shaped as `predict`'s."""
+
+    __slots__ = ()
+
+    @property
+    def value(self) -> Floats:
+        """The prediction; NaN if it cannot be computed."""
+        return self._per_response(0)
+
+    @property
+    def lower(self) -> Floats:
+        """The lower end of the prediction interval."""
+        return self._per_response(1)
+
+    @property
+    def upper(self) -> Floats:
+        """The upper end of the prediction interval."""
+        return self._per_response(2)
+
+    @property
+    def out_of_range(self) -> NDArray[np.bool_]:
+        """Whether a value lies outside the calibration's reference values."""
+        return self._table[:, _REASON_BITS] % 64 >= 32
+
+    def columns(self) -> list[tuple[str, Any]]:
+        parts = self._table[:, _VALUES:].reshape(len(self), 3, -1)
+        columns: list[tuple[str, Any]] = [
+            (f"{name}{suffix}", parts[:, part, k])
+            for k, name in enumerate(self._names)
+            for part, suffix in enumerate(("", "_lower", "_upper"))
+        ]
+        return columns + super().columns()
 
 
 class Contributions(NamedTuple):

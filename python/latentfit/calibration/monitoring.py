@@ -12,8 +12,8 @@ from .._arrays import Floats
 from .._labels import response_number
 from ..plots import style
 from ..reports import Figure, Report, Reportable, Section, Table, counted, format_number, in_words
-from .assessment import Assessment
 from .model import Calibration
+from .validation import Paired
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +25,7 @@ class ControlChart(Reportable):
     """The result of `Calibration.control_chart`.
 
     An alarm is one error past 3 SEP, two of three past 2 SEP on one side, or nine in a row on one
-    side. A spectrum that cannot be computed is an alarm too.
+    side. A spectrum that is an outlier or cannot be computed is an alarm too.
 
     Attributes
     ----------
@@ -37,21 +37,24 @@ class ControlChart(Reportable):
     def __init__(
         self,
         calibration: Calibration,
-        assessment: Assessment,
-        reference: Floats,
+        paired: Paired,
         response: Any,
         sep: float | None,
     ) -> None:
         k = response_number(calibration.response_names, response)
         self.response = calibration.response_names[k]
-        self.sep = float(calibration.responses["rmsecv"].iloc[k] if sep is None else sep)
+        (assessment, reference), expected = paired[:2], calibration.responses.iloc[k]
+        self.sep = float(expected["rmsecv"] * expected["slope"] if sep is None else sep)
         if not 0 < self.sep < np.inf:
             raise ValueError(f"sep must be positive, got {sep}")
         predicted = assessment.value.reshape(len(assessment), -1)[:, k]
         errors = predicted - reference[:, k]
-        alarm = np.where(np.isnan(predicted), "cannot be computed", "").astype(object)
-        known = ~np.isnan(errors)
+        if np.isnan(reference[:, k]).all():
+            raise ValueError(f"no check sample has a reference value for {self.response!r}")
+        alarm, known = np.full(len(errors), "", dtype=object), ~np.isnan(errors)
         alarm[known] = _alarms(errors[known] / self.sep)
+        alarm[assessment.outlier & (alarm == "")] = "the spectrum is an outlier"
+        alarm[np.isnan(predicted)] = "cannot be computed"
         columns = {
             "reference": reference[:, k],
             "predicted": predicted,
@@ -69,7 +72,7 @@ class ControlChart(Reportable):
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the errors in order, with the warning and action limits."""
         ax, errors = style.axes(ax), self.table["error"].to_numpy()
-        order = np.arange(1, len(errors) + 1)
+        order = np.arange(len(errors))
         style.guide(ax, 0)
         for side in (-self.sep, self.sep):
             style.guide(ax, WARNING * side, ":")

@@ -11,6 +11,7 @@ import pandas as pd
 from ..analysis import report as of_analysis
 from ..plots import style
 from ..reports import Figure, Listing, Report, Section, Table, counted, format_number, in_words
+from .frozen import FrozenModel
 from .model import Calibration
 
 if TYPE_CHECKING:
@@ -46,30 +47,17 @@ def calibration_report(calibration: Calibration) -> Report:
                 (9.2, 2.8),
             ),
         )
-    model.append(Table("The model", _facts(calibration), headers={"": " "}))
-    samples = [
-        Table(
-            "Outliers",
-            calibration.outliers,
-            "Judged by models fitted without them. They are in the model.",
-            _HEADERS,
-        ),
-        Table("Excluded", calibration.excluded, headers=_HEADERS),
-    ]
-    sections = [Section("Calibration", model), Section("Samples", samples)]
-    if "recipe" in calibration.metadata:
-        sections.append(Section("Recipe", [Listing(calibration.metadata["recipe"])]))
+    model.append(facts_of(calibration))
+    sections = [Section("Calibration", model), *common_sections(calibration)]
     if analysis is not None:
         sections += [
             Section(s.title, s.items, detail=True)
             for s in of_analysis.sections(analysis)
-            if s.title != "Significance"
+            if s.title not in ("Significance", "Number of components")
         ]
-    subtitle = f"{calibration.n_samples} spectra of {calibration.n_channels} channels. "
-    subtitle += f"Preprocessing: {', '.join(calibration.preprocessing) or 'none'}."
     return Report(
         f"Calibration of {in_words(calibration.response_names)}",
-        subtitle,
+        subtitle_of(calibration),
         _findings(calibration),
         sections,
     )
@@ -95,13 +83,10 @@ def _findings(calibration: Calibration) -> list[str]:
     found.append(f"The model has {counted(calibration.n_components, 'component')}, {rule}.")
     if record.get("limits", "cv") == "cv":
         found.append(
-            f"New spectra get {limits.level:.0%} prediction intervals, and "
+            f"New spectra get {100 * limits.level:g}% prediction intervals, and "
             f"about {100 * limits.alpha:g}% of ordinary ones will be called outliers."
         )
-    if outliers := calibration.outliers.index.tolist():
-        found.append(f"Worth checking, and still in the model: {in_words(outliers)}.")
-    if excluded := calibration.excluded.index.tolist():
-        found.append(f"Excluded: {in_words(excluded)}.")
+    found += common_findings(calibration)
     for entry in record.get("corrections", []):
         kind = "bias" if set(entry["slope"]) == {1} else "slope and bias"
         found.append(
@@ -110,7 +95,49 @@ def _findings(calibration: Calibration) -> list[str]:
     return [*found, "Validate it on independent samples before relying on it."]
 
 
-def _facts(calibration: Calibration) -> pd.DataFrame:
+def common_findings(model: FrozenModel) -> list[str]:
+    """Return what any model's record says of its samples and history."""
+    record, found = model.record, []
+    if outliers := model.outliers.index.tolist():
+        found.append(f"Worth checking, and still in the model: {in_words(outliers)}.")
+    if excluded := model.excluded.index.tolist():
+        found.append(f"Excluded: {in_words(excluded)}.")
+    if unused := record.get("unused_columns"):
+        found.append(f"Columns that are no wavelengths, and were not used: {in_words(unused)}.")
+    if count := record.get("candidates"):
+        found.append(
+            f"It won a search among {count} candidates, and its RMSECV "
+            f"is from an outer cross-validation."
+        )
+    for entry in record.get("transfers", []):
+        found.append(
+            f"Transferred by {entry['method']} on {entry['date'][:10]}, "
+            f"from {entry['samples']} standards."
+        )
+    return found
+
+
+def common_sections(model: FrozenModel) -> list[Section]:
+    """Return the sections on any model's samples and recipe."""
+    note = "Judged by models fitted without them. They are in the model."
+    samples = [
+        Table("Outliers", model.outliers, note, _HEADERS),
+        Table("Excluded", model.excluded, headers=_HEADERS),
+    ]
+    recipe = (
+        [Section("Recipe", [Listing(model.metadata["recipe"])])]
+        if "recipe" in model.metadata
+        else []
+    )
+    return [Section("Samples", samples), *recipe]
+
+
+def subtitle_of(model: FrozenModel) -> str:
+    steps = ", ".join(model.preprocessing) or "none"
+    return f"{model.n_samples} spectra of {model.n_channels} channels. Preprocessing: {steps}."
+
+
+def facts_of(calibration: FrozenModel) -> Table:
     axis, limits, record = calibration.axis, calibration.limits, calibration.record
     facts = {
         "Axis": "none"
@@ -128,21 +155,13 @@ def _facts(calibration: Calibration) -> pd.DataFrame:
         for key, text in calibration.metadata.items()
         if key not in hidden and not key.startswith("response.")
     }
-    return pd.DataFrame({"": pd.Series(facts, dtype=object)})
+    return Table("The model", pd.DataFrame({"": pd.Series(facts, dtype=object)}), headers={"": " "})
 
 
 def _plot_errors(calibration: Calibration, ax: Axes) -> None:
     ax, errors = style.axes(ax), np.array(calibration.record["rmsecv_by_component"])
     for k, name in enumerate(calibration.response_names[:12]):
-        ax.plot(
-            np.arange(1, len(errors) + 1),
-            errors[:, k],
-            marker="o",
-            markersize=3,
-            label=style.literal(name),
-            **style.series_style(k),
-        )
+        style.by_count(ax, errors[:, k], k, name)
     ax.axvline(calibration.n_components, color=style.GREY, linewidth=0.8, linestyle="--")
-    ax.set(xlabel="Components", ylabel="RMSECV", ylim=(0, None))
-    ax.locator_params(axis="x", integer=True)
+    ax.set(ylabel="RMSECV", ylim=(0, None))
     style.legend(ax)

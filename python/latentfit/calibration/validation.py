@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from datetime import datetime, timezone
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtr
 
-from .._arrays import Floats, as_numbers
+from .. import _core
+from .._arrays import Floats, Indices, as_numbers
 from .._cases import complete_rows
 from .._labels import column_names, column_order, in_row_order, response_number
+from .._progress import Progress
 from ..plots import style
 from ..reports import (
     Figure,
@@ -25,14 +26,17 @@ from ..reports import (
     format_p,
     in_words,
 )
-from ..spectra import Spectra
+from ..spectra import Spectra, find_name
 from .assessment import Assessment
-from .building import responses_of, with_record
+from .building import fingerprint
+from .frozen import now
 from .model import Calibration
+from .samples import responses_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_LARGEST_SLOPE_ERROR = 0.2  # relative, that a correction accepts
 _HEADERS = {
     "response": "Response", "rmsep": "RMSEP", "sep": "SEP", "bias": "Bias", "slope": "Slope",
     "intercept": "Intercept", "r2": "R²", "rpd": "RPD", "rer": "RER", "coverage": "Coverage",
@@ -41,27 +45,46 @@ _HEADERS = {
 }  # fmt: skip
 
 
-def pair_up(calibration: Calibration, X: Any, y: Any, axis: Any) -> tuple[Assessment, Floats]:
-    """Return the assessment of X, and the reference values in its order of rows and responses."""
-    assessment, names = calibration.assess(X, axis), calibration.response_names
+class Paired(NamedTuple):
+    """Reference values in an assessment's order of rows and responses."""
+
+    assessment: Assessment
+    reference: Floats
+    samples: Indices  # the same for replicate scans
+    is_calibration_set: bool
+
+
+def pair_up(calibration: Calibration, X: Any, y: Any, axis: Any) -> Paired:
+    x, labels = calibration._spectra(X, axis)
+    names = calibration.response_names
+    assessment = Assessment(
+        calibration._run(x, True, False, Progress), calibration._flat, names, labels
+    )
     if isinstance(X, Spectra):
-        y = responses_of(X, names if y is None else y)
-    elif isinstance(y, str) or y is None:
-        y = X[names if y is None else y] if hasattr(type(X), "columns") else None
-    elif hasattr(type(X), "iloc"):
+        y, labels = responses_of(X, names if y is None else y), X.groups
+    elif (isinstance(y, str) or y is None) and hasattr(type(X), "columns"):
+        wanted = names if y is None else [y]
+        y = X[[find_name(name, X.columns) for name in wanted]]
+    elif hasattr(type(X), "iloc") and X.ndim == 2:
         y = in_row_order(y, X.index, "y")
     given: Any = column_names(y)
     if hasattr(type(y), "columns") and max(len(given), len(names)) > 1:
         order = column_order(names, [str(name) for name in given], "y")
         y = y if order is None else getattr(y, "iloc", y)[:, order]
     reference = as_numbers(y, "y").astype(np.float64)
-    if reference.size != len(assessment) * len(names) or reference.shape[:1] != (len(assessment),):
-        raise ValueError(
-            f"y must have shape {(len(assessment), len(names))}, got {reference.shape}"
-        )
-    reference = reference.reshape(len(assessment), -1)
+    if reference.size != len(x) * len(names) or (len(x) > 1 and reference.shape[:1] != (len(x),)):
+        raise ValueError(f"y must have shape {(len(x), len(names))}, got {reference.shape}")
+    reference = reference.reshape(len(x), -1)
     complete_rows(reference, "y", range(len(reference)), names)
-    return assessment, reference
+    ids = (
+        np.zeros(0, np.intp)
+        if labels is None
+        else pd.factorize(pd.Index(labels), use_na_sentinel=False)[0]
+    )
+    is_own = len(x) == calibration.n_samples and fingerprint(
+        x, reference
+    ) == calibration.metadata.get("data.sha256")
+    return Paired(assessment, reference, _core.link_rows(x, ids), is_own)
 
 
 class Validation(Reportable):
@@ -73,7 +96,8 @@ class Validation(Reportable):
         By response: n, rmsep, sep, bias, slope and intercept (of reference on predicted), r2, rpd,
         rer and the intervals' coverage.
     tests : DataFrame
-        By response: bias_p, slope_p and sep_p, and whether each passed.
+        By response: bias_p, slope_p and sep_p, and whether each passed. Replicate scans count as
+        one sample.
     assessment : Assessment
     reference : ndarray of shape (n_samples, n_responses)
     """
@@ -81,37 +105,52 @@ class Validation(Reportable):
     def __init__(
         self,
         calibration: Calibration,
-        assessment: Assessment,
-        reference: Floats,
+        paired: Paired,
         significance: float,
     ) -> None:
         if not 0 < significance < 1:
             raise ValueError(f"significance must lie between 0 and 1, got {significance}")
-        self.calibration, self.assessment, self.reference = calibration, assessment, reference
+        self.calibration, self._paired = calibration, paired
+        self.assessment, self.reference = assessment, _ = paired[:2]
         self.significance = significance
         self._labels = assessment.to_frame().index
         index = pd.Index(calibration.response_names, name="response")
         table = pd.DataFrame([self._measure(k) for k in range(len(index))], index)
         p_values = ["bias_p", "slope_p", "sep_p"]
-        self.statistics, self.tests = table.drop(columns=p_values), table[p_values].copy()
+        self.statistics, self.tests = (
+            table.drop(columns=[*p_values, "slope_se"]),
+            table[p_values].copy(),
+        )
         for name in ("bias", "slope", "sep"):
             self.tests[f"{name}_passed"] = ~(self.tests[f"{name}_p"] < significance)
 
     def corrected(self, slope: bool = False) -> Calibration:
         """Return a new calibration without this set's bias, or with its slope corrected too."""
-        table, calibration = self.statistics, self.calibration
+        calibration, outlier = self.calibration, self.assessment.outlier
+        if (~outlier).sum() < 3:
+            raise ValueError(
+                f"a correction needs 3 spectra that are no outliers, but "
+                f"{outlier.sum()} of {len(outlier)} "
+                "are. If they are from another instrument, use transfer."
+            )
+        table = pd.DataFrame([self._measure(k, ~outlier) for k in range(self.reference.shape[1])])
+        if slope and not (table["slope_se"] < _LARGEST_SLOPE_ERROR * table["slope"]).all():
+            k = int(np.argmax(~(table["slope_se"] < _LARGEST_SLOPE_ERROR * table["slope"])))
+            raise ValueError(
+                f"these samples do not fix the slope of {calibration.response_names[k]!r} "
+                f"({table['slope'][k]:.2f}, with a standard error of {table['slope_se'][k]:.2f}). "
+                "Use samples that span more of the range, or correct the bias alone."
+            )
         factor = np.array(table["slope"]) if slope else np.ones(len(table))
         shift = np.array(table["intercept"] if slope else -table["bias"])
         entry = {
-            "date": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "date": now(),
             "samples": int(table["n"].max()),
             "slope": factor.tolist(),
             "bias": shift.tolist(),
         }
-        record = calibration.record | {
-            "corrections": [*calibration.record.get("corrections", []), entry]
-        }
-        return Calibration(with_record(calibration._native, record, {}, factor, shift))
+        corrections = [*calibration.record.get("corrections", []), entry]
+        return calibration._changed({"corrections": corrections}, slope=factor, bias=shift)
 
     def plot(self, ax: Axes | None = None, response: Any = 0, *, errors: bool = False) -> Axes:
         """Draw reference against predicted values; or else the `errors`, with their interval."""
@@ -175,18 +214,18 @@ class Validation(Reportable):
     def __repr__(self) -> str:
         return self.statistics.to_string()
 
-    def _usable(self, k: int) -> tuple[Any, Floats, Floats, Floats]:
+    def _usable(self, k: int, among: Any = True) -> tuple[Any, Floats, Floats, Floats]:
         assessment = self.assessment
         value, lower, upper = (
             part.reshape(len(assessment), -1)[:, k]
             for part in (assessment.value, assessment.lower, assessment.upper)
         )
-        rows = np.flatnonzero(np.isfinite(value + self.reference[:, k]))
+        rows = np.flatnonzero(np.isfinite(value + self.reference[:, k]) & among)
         return rows, value[rows], lower[rows], upper[rows]
 
-    def _measure(self, k: int) -> dict[str, float]:
+    def _measure(self, k: int, among: Any = True) -> dict[str, float]:
         calibration = self.calibration
-        rows, value, lower, upper = self._usable(k)
+        rows, value, lower, upper = self._usable(k, among)
         reference, v = self.reference[rows, k], len(rows)
         if v < 3:
             name = calibration.response_names[k]
@@ -194,12 +233,15 @@ class Validation(Reportable):
                 f"3 rows with a value and a reference for {name!r} are needed, got {v}"
             )
         errors, spread = value - reference, value.var(ddof=1)
+        # Replicates repeat a sample's error, so the tests count samples.
+        g = max(3, len(np.unique(self._paired.samples[rows])))
         bias, sep = errors.mean(), errors.std(ddof=1)
         expected = calibration.responses.iloc[k]
         df = max(1, calibration.n_samples - calibration.n_components - 1)
         with np.errstate(all="ignore"):
             slope = np.cov(value, reference)[0, 1] / spread
             scatter = np.std(reference - slope * value, ddof=2)
+            slope_se = scatter / np.sqrt((g - 1) * spread)
             return {
                 "n": v,
                 "rmsep": np.sqrt(np.mean(errors**2)),
@@ -211,13 +253,16 @@ class Validation(Reportable):
                 "rpd": reference.std(ddof=1) / sep,
                 "rer": np.ptp(reference) / sep,
                 "coverage": np.mean((lower <= reference) & (reference <= upper)),
-                "bias_p": 2 * stdtr(v - 1, -abs(bias) * np.sqrt(v) / sep),
-                "slope_p": 2 * stdtr(v - 2, -abs(slope - 1) * np.sqrt((v - 1) * spread) / scatter),
-                "sep_p": fdtrc(v - 1, df, (sep / (expected["rmsecv"] * expected["slope"])) ** 2),
+                "bias_p": 2 * stdtr(g - 1, -abs(bias) * np.sqrt(g) / sep),
+                "slope_p": 2 * stdtr(g - 2, -abs(slope - 1) / slope_se),
+                "slope_se": max(slope_se, expected["rmsecv"] / np.sqrt((g - 1) * spread)),
+                "sep_p": fdtrc(g - 1, df, (sep / (expected["rmsecv"] * expected["slope"])) ** 2),
             }
 
     def _findings(self) -> list[str]:
         found, calibration = [], self.calibration
+        if self._paired.is_calibration_set:
+            found.append("These are the calibration's own samples, so this is no validation.")
         for k, (name, row) in enumerate(self.statistics.iterrows()):
             tests = self.tests.iloc[k]
             faults = {
@@ -233,7 +278,7 @@ class Validation(Reportable):
             error = f"{format_number(row['rmsep'], 3)} {calibration.units[k]}".strip()
             found.append(
                 f"{name}: RMSEP is {error} over {row['n']:.0f} rows, and RPD {row['rpd']:.1f}. "
-                f"The {calibration.limits.level:.0%} intervals hold {row['coverage']:.0%} "
+                f"The {100 * calibration.limits.level:g}% intervals hold {row['coverage']:.0%} "
                 "of the reference values. "
                 + (" ".join(failed) or "The bias, slope and SEP tests pass.")
             )

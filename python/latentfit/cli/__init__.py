@@ -15,7 +15,18 @@ import click
 from .. import __version__
 from ._messages import plain_messages
 
-COMMANDS = ("demo", "inspect", "fit", "validate", "predict", "export", "path")
+COMMANDS = (
+    "demo",
+    "inspect",
+    "fit",
+    "classify",
+    "regress",
+    "validate",
+    "predict",
+    "transfer",
+    "export",
+    "path",
+)
 
 
 class _Commands(click.Group):

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..calibration import Calibration
+from ..calibration import Calibration, Classifier
 
 if TYPE_CHECKING:
     from ..calibration.validation import Validation
 
 
-def describe_model(calibration: Calibration) -> dict[str, Any]:
+def describe_model(calibration: Calibration | Classifier) -> dict[str, Any]:
     axis = calibration.axis
-    return {
-        "responses": calibration.responses.assign(unit=calibration.units),
+    own: dict[str, Any] = (
+        {"classes": calibration.classes, "confusion": calibration.confusion.to_numpy()}
+        if isinstance(calibration, Classifier)
+        else {"responses": calibration.responses.assign(unit=calibration.units)}
+    )
+    return own | {
         "components": calibration.n_components,
         "spectra": calibration.n_samples,
         "channels": calibration.n_channels,
@@ -25,6 +29,7 @@ def describe_model(calibration: Calibration) -> dict[str, Any]:
         "outliers": calibration.outliers,
         "excluded": calibration.excluded,
         "corrections": calibration.record.get("corrections", []),
+        "transfers": calibration.record.get("transfers", []),
         "metadata": {key: text for key, text in calibration.metadata.items() if key != "record"},
     }
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._files import replacing
-from ..calibration import Calibration
-from ..calibration.assessment import STATUSES, Assessment
+from ..calibration import Calibration, Classifier
+from ..calibration.assessment import STATUSES
 from ..io._raw import envi_placement
 from ..spectra import Spectra
 from ._output import Outputs
@@ -26,7 +26,7 @@ _OUTLIER = STATUSES.tolist().index("outlier")
 
 def write_map(
     calibration: Calibration,
-    chunks: Iterable[tuple[Spectra, Assessment]],
+    chunks: Iterable[tuple[Spectra, Any]],
     shape: tuple[int, int],
     cube: Path,
     name: str | None,
@@ -47,6 +47,12 @@ def write_map(
     with replacing(header) as header_file, replacing(image) as image_file:
         for _, assessment in chunks:
             names, columns = zip(*assessment.columns(), strict=True)
+            if isinstance(calibration, Classifier):
+                chances = assessment.probabilities
+                columns = (
+                    np.where(np.isnan(chances[:, 0]), np.nan, chances.argmax(axis=1)),
+                    *columns[1:],
+                )
             codes = (assessment.status[:, None] == STATUSES).argmax(axis=1)
             bands = np.array([*columns[:-6], codes, *columns[-4:-2]])
             with np.errstate(over="ignore"):
@@ -89,6 +95,7 @@ def _draw(
     from ..plots.style import literal
 
     names = calibration.response_names[:_MOST_PANELS]
+    classified = isinstance(calibration, Classifier)
     across = min(len(names), 3)
     down = -(-len(names) // across)
     figure = Figure(figsize=(5.5 * across, 4.6 * down), layout="constrained")
@@ -96,14 +103,14 @@ def _draw(
     for k, name in enumerate(names):
         ax = figure.add_subplot(down, across, k + 1)
         shown = ax.imshow(
-            np.ma.masked_where(untrusted, lines[:, 3 * k]),
+            np.ma.masked_where(untrusted, lines[:, 1 + k if classified else 3 * k]),
             cmap=colormaps["viridis"].with_extremes(bad="0.8"),
             interpolation="nearest",
             extent=(-0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5),
             aspect="equal" if max(shape) < 10 * min(shape) else "auto",
         )
         ax.set(title=literal(name), xlabel="Sample", ylabel="Line")
-        figure.colorbar(shown, label=literal(calibration.units[k]))
+        figure.colorbar(shown, label="Probability" if classified else literal(calibration.units[k]))
     figure.supxlabel(f"Grey: outliers and invalid pixels ({untrusted.mean():.1%})", size="small")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

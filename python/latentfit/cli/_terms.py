@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import preprocessing as steps
 from ..folds import Blocks, EveryKth, Interleaved
+from ..selection import SelectIntervals, SelectJackknife, SelectVIP
 from ..spectra import Spectra, find_name
 
 _MOST_CHANNELS = 10**6
@@ -39,6 +40,9 @@ _STEPS: dict[str, Callable[..., steps.Step]] = {
     "gapsegment": steps.GapSegment,
     "normalize": steps.Normalize,
     "asls": steps.AsLS,
+    "vip": SelectVIP,
+    "jackknife": SelectJackknife,
+    "ipls": SelectIntervals,
 }
 _SCHEMES = {"interleaved": Interleaved, "blocks": Blocks, "everykth": EveryKth}
 

@@ -5,23 +5,39 @@ from __future__ import annotations
 import re
 import warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 import numpy as np
 
+from .._files import replacing
 from .._labels import listing
 from ..spectra import Spectra, find_name
 from ._inputs import Values, read_spectra, selected
 from ._options import output_option, text_option, together
 from ._output import Outputs
+from ._recipe import recipe_text, save_recipe
 from ._terms import cv_column, parse_cv
 
-# For `claim_model`.
+if TYPE_CHECKING:
+    from ..reports import Report
+
+# For `claim_model` and `metadata_of`.
 model_options = together(
+    text_option("--metadata", "KEY=TEXT", "Keep this in the model. Repeatable.", multiple=True),
     output_option("-o", "--output", help="The model file.  [default: RESPONSE.lfm]"),
     output_option("--report", help="The HTML report.  [default: as the model, with .html]"),
     click.option("--no-report", is_flag=True, help="Write no report."),
+)
+
+preprocess_option = text_option(
+    "--preprocess",
+    "STEPS",
+    "Steps in order, from: ranges(LOW, HIGH), resample(FIRST, LAST, STEP), absorbance, snv, msc, "
+    "emsc(ORDER), detrend(ORDER), savgol(WINDOW, deriv=N), gapsegment(DERIV, GAP, SEGMENT), "
+    "normalize(l2), asls(SMOOTHNESS, ASYMMETRY); and last, to select variables, vip(THRESHOLD), "
+    "jackknife(ALPHA), ipls(INTERVALS, MOST).",
+    multiple=True,
 )
 
 # For `read_training`.
@@ -67,6 +83,27 @@ def claim_model(values: Values, outputs: Outputs) -> tuple[Path, Path | None]:
         return model, None if values["no_report"] else outputs.claim(values["report"])
     # A model's report is replaced along with it.
     return model, outputs.claim(model.with_suffix(".html"), None if model.exists() else "--report")
+
+
+def write_model(model: Any, report: Report, files: tuple[Path | None, ...]) -> None:
+    """Write the model, its report and the recipe. A failure leaves an earlier model in place."""
+    from ..reports.html import report_page
+
+    model_file, report_file, recipe_file = files
+    if report_file:
+        with replacing(report_file) as file:
+            file.write(report_page(report).encode("utf-8", "replace"))
+    if recipe_file:
+        save_recipe(recipe_file)
+    model.save(model_file)
+
+
+def metadata_of(values: Values, sets: Sets) -> dict[str, str]:
+    """Return the texts to keep in the model."""
+    metadata = pairs(values["metadata"], "--metadata", "instrument=NIR 2") | {
+        "recipe": recipe_text()
+    }
+    return metadata | ({"quantity": sets.train.quantity} if sets.train.quantity else {})
 
 
 def read_training(values: Values, numeric: bool = True) -> Sets:

@@ -7,6 +7,7 @@ from importlib.resources import files as package_files
 from pathlib import Path
 
 import click
+import numpy as np
 
 from .. import datasets
 from .._files import replacing
@@ -31,7 +32,21 @@ def files(folder: Path) -> None:
         channels = zip((f"{x:.2f} nm" for x in data.axis), data.X.T, strict=True)
         values = [(name, data.values(name)) for name in ("water", "fat", "protein")]
         contents[spectra] = f"{len(data)} Tecator meat spectra {role}", _csv([ids, *channels])
-        contents[lab] = "their water, fat and protein, in percent", _csv([ids, *values])
+        grade = ("grade", np.where(data.values("fat") < 15, "lean", "fatty"))
+        contents[lab] = (
+            "their water, fat and protein in percent, and a grade",
+            _csv([ids, *values, grade]),
+        )
+    assert meat.axis is not None
+    moved = zip(
+        (f"{x:.2f} nm" for x in meat.axis),
+        (0.1 + meat.X[:30] * np.linspace(0.9, 1.1, 100)).T,
+        strict=True,
+    )
+    contents["second.csv"] = (
+        "30 of them on a simulated second instrument",
+        _csv([("id", meat.ids[:30]), *moved]),
+    )
     permission = package_files(datasets).joinpath("tecator_permission.txt").read_bytes()
     contents["README.txt"] = "Tecator's permission note", permission
     contents["survey.csv"] = "a simulated survey", _csv(list(survey.items()))

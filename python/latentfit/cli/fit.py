@@ -8,18 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .._files import replacing
 from ..calibration import Calibration
 from ..validation import RULES
 from . import _options as options
 from ._describe import describe_model, describe_validation
+from ._inference import infer, inference_options
 from ._inputs import Values, outputs_for
 from ._output import show
-from ._recipe import recipe_options, recipe_text, save_recipe
+from ._recipe import recipe_options
 from ._terms import parse_steps
-from ._training import Sets, claim_model, model_options, pairs, read_training, training_options
+from ._training import (
+    Sets,
+    claim_model,
+    metadata_of,
+    model_options,
+    preprocess_option,
+    read_training,
+    training_options,
+    write_model,
+)
 
 if TYPE_CHECKING:
+    from ..calibration.searching import Search
     from ..calibration.validation import Validation
     from ..reports import Report
 
@@ -33,14 +43,7 @@ _COUNT = click.IntRange(1, 10**6)
 @options.text_option(
     "--y", "COLUMN", "The response. Repeat it for several.", multiple=True, required=True
 )
-@options.text_option(
-    "--preprocess",
-    "STEPS",
-    "Steps in order, from: ranges(LOW, HIGH), resample(FIRST, LAST, STEP), absorbance, snv, msc, "
-    "emsc(ORDER), detrend(ORDER), savgol(WINDOW, deriv=N), gapsegment(DERIV, GAP, SEGMENT), "
-    "normalize(l2), asls(SMOOTHNESS, ASYMMETRY).",
-    multiple=True,
-)
+@preprocess_option
 @training_options
 @click.option("--components", "n_components", type=_COUNT, metavar="N", help="Fix their number.")
 @click.option("--max-components", type=_COUNT, metavar="N", help="The most to try.  [default: 20]")
@@ -54,7 +57,17 @@ _COUNT = click.IntRange(1, 10**6)
     help="The kind of outlier limits.  [default: cv]",
 )
 @options.text_option("--units", "UNIT", "One for all responses, or one for each.", multiple=True)
-@options.text_option("--metadata", "KEY=TEXT", "Keep this in the model. Repeatable.", multiple=True)
+@click.option("--search", is_flag=True, help="Try many recipes, and keep the best.")
+@options.text_option(
+    "--try", "STEPS", "A recipe to search, in place of the usual. Repeatable.", multiple=True
+)
+@click.option(
+    "--intervals",
+    type=click.IntRange(2, 1000),
+    metavar="N",
+    help="Also search N parts of the axis.",
+)
+@inference_options
 @model_options
 @options.output_option("--results", help="Save the analysis's tables: .xlsx, .csv or a folder.")
 @recipe_options
@@ -72,57 +85,66 @@ def fit(**values: Any) -> None:
       latentfit fit scans/ --reference lab.xlsx --y fat --units % -o fat.lfm
       latentfit fit wheat.csv --y protein --preprocess "snv, savgol(15, deriv=1)"
       latentfit fit wheat.csv --y protein --select "year < 2024" --cv loo
+      latentfit fit wheat.csv --y protein --search --intervals 8
+      latentfit fit wheat.csv --y protein --inference bootstrap --inference permutation
       latentfit fit --recipe fat.toml
     """
     from ..analysis.result import RESULTS
-    from ..reports.html import report_page
     from ..reports.text import report_text
 
     steps, outputs = parse_steps(values["preprocess"]), outputs_for(values)
-    model_file, report_file = claim_model(values, outputs)
-    recipe_file = outputs.optional(values["save_recipe"])
+    files = (*claim_model(values, outputs), outputs.optional(values["save_recipe"]))
     tables = (*RESULTS, "coefficients", "vip")
     results = values["results"] and outputs.tables(values["results"], tables)
 
     sets = read_training(values)
-    calibration = _calibrate(values, sets, steps, recipe_text())
+    calibration, search = _calibrate(values, sets, steps)
     validation = _test(calibration, sets)
-    report = _report(calibration, validation)
-    # The model comes last, so that a failure leaves an earlier one in place.
+    extras, inference = infer(
+        values, calibration, sets, search.steps if search else steps, bool(search)
+    )
+    report = _report(search.report() if search else calibration.report(), validation).including(
+        *extras
+    )
     if results:
         calibration.analysis.save_results(results, tables)
-    if report_file:
-        with replacing(report_file) as file:
-            file.write(report_page(report).encode("utf-8", "replace"))
-    if recipe_file:
-        save_recipe(recipe_file)
-    calibration.save(model_file)
+    write_model(calibration, report, files)
     result = describe_model(calibration) | {
         "test": validation and describe_validation(validation),
+        "search": search and search.ranking,
+        "inference": inference,
         "files": outputs.paths,
     }
     show(values["as_json"], report_text(report), result)
     outputs.announce()
 
 
-def _calibrate(values: Values, sets: Sets, steps: Any, recipe: str) -> Calibration:
+def _calibrate(values: Values, sets: Sets, steps: list[Any]) -> tuple[Calibration, Search | None]:
     from ..calibration.building import calibrate
+    from ..calibration.searching import search
 
     names, units = sets.responses, values["units"]
     if len(units) not in (0, 1, len(names)):
         raise click.UsageError(f"give --units once, or once for each of {len(names)} responses")
-    metadata = pairs(values["metadata"], "--metadata", "instrument=NIR 2") | {"recipe": recipe}
-    if sets.train.quantity:
-        metadata["quantity"] = sets.train.quantity
-    return calibrate(
-        sets.train,
-        names[0] if len(names) == 1 else names,
-        preprocess=steps,
-        units=units[0] if len(units) == 1 else dict(zip(names, units, strict=False)),
-        metadata=metadata,
-        **sets.arguments,
-        **{name: values[name] for name in _PASSED_ON if values[name] is not None},
+    y = names[0] if len(names) == 1 else names
+    arguments = sets.arguments | {
+        name: values[name] for name in _PASSED_ON if values[name] is not None
+    }
+    arguments["units"] = units[0] if len(units) == 1 else dict(zip(names, units, strict=False))
+    arguments["metadata"] = metadata_of(values, sets)
+    if not (values["search"] or values["try"] or values["intervals"]):
+        return calibrate(sets.train, y, preprocess=steps, **arguments), None
+    if values["n_components"]:
+        raise click.UsageError("a search chooses the components; limit them with --max-components")
+    if steps and values["search"] and not values["try"]:
+        raise click.UsageError(
+            "--search has recipes of its own; with --preprocess, name them by --try"
+        )
+    recipes = [steps + parse_steps([text]) for text in values["try"]] or (
+        None if values["search"] else [steps]
     )
+    found = search(sets.train, y, recipes, values["intervals"], **arguments)
+    return found.calibration, found
 
 
 def _test(calibration: Calibration, sets: Sets) -> Validation | None:
@@ -135,8 +157,7 @@ def _test(calibration: Calibration, sets: Sets) -> Validation | None:
         return None
 
 
-def _report(calibration: Calibration, validation: Validation | None) -> Report:
-    report = calibration.report()
+def _report(report: Report, validation: Validation | None) -> Report:
     if validation is None:
         return report
     test = validation.report()

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
-from ..calibration import load
+from ..calibration import Classifier, load
 from . import _options as options
 from ._describe import describe_validation
 from ._inputs import check_quantity, outputs_for, read_spectra, selected
@@ -44,6 +44,10 @@ def validate(**values: Any) -> None:
     if values["slope"] and not values["corrected"]:
         raise click.UsageError("--slope needs --corrected, the file for the corrected model")
     calibration, outputs = load(values["model"]), outputs_for(values)
+    if isinstance(calibration, Classifier):
+        raise ValueError(
+            "this model is a classifier; compare its classes with predict --keep COLUMN"
+        )
     report, corrected = outputs.optional(values["report"]), outputs.optional(values["corrected"])
     names = values["y"] or calibration.response_names
     if len(names) != len(calibration.response_names):

@@ -113,6 +113,14 @@ def legend(ax: Axes, fewest: int = 2) -> None:
         line.set(markersize=5, alpha=1)
 
 
+def by_count(ax: Axes, values: Any, number: int, label: Any) -> None:
+    """Draw a statistic against the number of components, as a plot's n-th line."""
+    counts = np.arange(1, len(values) + 1)
+    ax.plot(counts, values, marker="o", markersize=3, label=literal(label), **series_style(number))
+    ax.set_xlabel("Components")
+    ax.locator_params(axis="x", integer=True)
+
+
 def guide(ax: Axes, level: float, linestyle: str = "-") -> None:
     """Draw a horizontal reference line."""
     ax.axhline(level, color=GREY, linewidth=0.8, linestyle=linestyle, zorder=1)

@@ -42,6 +42,23 @@ class VariableAxis:
         ax.set_xlabel(self.title)
         return positions
 
+    def band(self, ax: Axes, estimate: Floats, lower: Floats, upper: Floats, label: str) -> Axes:
+        """Draw estimates with their intervals: whiskers for a few, and otherwise a band."""
+        positions = self.prepare(ax)
+        if self.axis is None and len(positions) <= _MOST_BARS:
+            ax.vlines(positions, lower, upper, color=style.BLUE)
+            style.points(ax, positions, estimate)
+        else:
+            spread, low = _broken(positions, lower)
+            high, many = _broken(positions, upper)[1], len(positions) > 1500
+            ax.fill_between(
+                spread, low, high, color=style.SKY, alpha=0.5, linewidth=0, rasterized=many
+            )
+            ax.plot(*_broken(positions, estimate), color=style.BLUE, linewidth=0.8)
+        style.guide(ax, 0)
+        ax.set_ylabel(label)
+        return ax
+
     def draw(self, ax: Axes, table: pd.DataFrame, label: str, part: slice = slice(None)) -> Axes:
         """Draw each column of `table`: bars for a few named variables, and otherwise a line."""
         positions, count = self.prepare(ax, part), table.shape[1]

@@ -148,3 +148,9 @@ class Report:
     subtitle: str
     findings: Sequence[str]
     sections: Sequence[Section]
+
+    def including(self, *others: Report) -> Report:
+        """Return this report with the findings and sections of others, before its details."""
+        findings = [finding for report in (self, *others) for finding in report.findings]
+        sections = [section for report in (self, *others) for section in report.sections]
+        return Report(self.title, self.subtitle, findings, sorted(sections, key=lambda s: s.detail))

@@ -37,10 +37,14 @@ class Reportable(ABC):
         summary.html = report_fragment(report)
         return summary
 
-    def to_html(self, path: PathLike) -> Path:
-        """Write the whole report, with its plots, as one self-contained page."""
+    def to_html(self, path: PathLike, *others: Reportable) -> Path:
+        """Write the whole report, with its plots, as one self-contained page.
+
+        The findings and sections of `others`, such as a bootstrap, go in the same page.
+        """
+        report = self.report().including(*(other.report() for other in others))
         with replacing(path) as file:
-            file.write(report_page(self.report()).encode("utf-8", "replace"))
+            file.write(report_page(report).encode("utf-8", "replace"))
         return Path(path)
 
     def _repr_html_(self) -> str:

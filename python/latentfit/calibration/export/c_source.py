@@ -34,6 +34,7 @@ $about
 int ${name}_predict(const ${NAME}_REAL *spectrum, ${NAME}_REAL *work, ${NAME}_REAL *values);
 
 #ifndef ${NAME}_HEADER
+#include <float.h>
 #include <math.h>
 
 typedef ${NAME}_REAL real;
@@ -42,7 +43,8 @@ $tables
 int ${name}_predict(const real *spectrum, real *work, real *values) {
   const real *x = spectrum;
   int failed = 0;
-  (void)work;
+  const double rounding = sizeof(real) < sizeof(double) ? FLT_EPSILON : DBL_EPSILON;
+  (void)work, (void)rounding;
 $steps
   for (long k = 0; k < $responses; ++k) {
     real sum = 0;
@@ -50,6 +52,7 @@ $steps
     values[k] = sum + offset[k];
     if (!isfinite(values[k])) failed = 1;
   }
+  for (long k = 0; failed && k < $responses; ++k) values[k] = NAN;
   return failed;
 }
 #endif
@@ -71,6 +74,7 @@ for (long j = 0; j < $n; ++j) mean += x[j] - x[0];
 for (long j = 0; j < $n; ++j) out[j] = x[j] - x[0] - mean / $n;
 for (long j = 0; j < $n; ++j) squares += out[j] * out[j];
 const real sd = (real)sqrt(squares / ($n - 1));
+if (!(sd > 16 * rounding * fabs(x[0] + mean / $n))) failed = 1;
 for (long j = 0; j < $n; ++j) out[j] /= sd;"""
 _NORMS = (
     "for (long j = 0; j < $n; ++j) norm = (real)fmax(norm, fabs(x[j]));",
@@ -87,8 +91,10 @@ for (long k = 0; k < $terms; ++k, v += $n) {
   for (long j = 0; j < $n; ++j) out[j] -= along * v[j];
 }"""
 _SCATTER = """
-real gain = 0;
+real gain = 0, length = 0, reach = 0;
+for (long j = 0; j < $n; ++j) length += x[j] * x[j], reach += v[j] * v[j];
 for (long j = 0; j < $n; ++j) gain += v[j] * out[j];
+if (!(fabs(gain) > 64 * rounding * sqrt(length * reach))) failed = 1;
 for (long j = 0; j < $n; ++j) out[j] = out[j] / gain + v[$n + j];"""
 
 

@@ -13,6 +13,8 @@ from ...preprocessing import Kind
 from ..model import Calibration
 from .plan import Operation, Plan
 
+_EPSILON = float(np.finfo(float).eps)
+
 
 class _Graph:
     def __init__(self) -> None:
@@ -29,6 +31,12 @@ class _Graph:
 
     def sum(self, x: str, keep: bool = True) -> str:
         return self("ReduceSum", x, np.array([-1], dtype=np.int64), keepdims=int(keep))
+
+    def divide(self, x: str, divisor: str, original: str, rounding: float) -> str:
+        """Return NaN where the divisor is rounding, relative to the original spectrum's length."""
+        length = self("Sqrt", self.sum(self("Mul", original, original)))
+        defined = self("Greater", self("Abs", divisor), self("Mul", length, rounding * _EPSILON))
+        return self("Div", x, self("Where", defined, divisor, np.nan))
 
     def _constant(self, value: Any) -> str:
         name = f"constant_{len(self.constants)}"
@@ -64,6 +72,7 @@ def onnx_bytes(calibration: Calibration, plan: Plan) -> bytes:
 
 def _apply(g: _Graph, operation: Operation, x: str) -> str:
     kind, size, _, values, columns = operation
+    original = x
     if columns is not None:
         return g.sum(g("Mul", g("Gather", x, columns.astype(np.int64), axis=1), values), keep=False)
     if kind == Kind.ABSORBANCE:
@@ -72,7 +81,8 @@ def _apply(g: _Graph, operation: Operation, x: str) -> str:
         # Less the first channel, a flat spectrum is exactly 0, and so gives NaN.
         x = g("Sub", x, g("Gather", x, np.zeros(1, dtype=np.int64), axis=1))
         x = g("Sub", x, g("Div", g.sum(x), float(size)))
-        return g("Div", x, g("Sqrt", g("Div", g.sum(g("Mul", x, x)), size - 1.0)))
+        sd = g("Sqrt", g("Div", g.sum(g("Mul", x, x)), size - 1.0))
+        return g.divide(x, sd, original, 16 / np.sqrt(size))
     if kind == Kind.NORMALIZE:
         if values[0] == 2:
             return g("Div", x, g("Sqrt", g.sum(g("Mul", x, x))))
@@ -82,4 +92,5 @@ def _apply(g: _Graph, operation: Operation, x: str) -> str:
     x = g("Sub", x, g("MatMul", g("MatMul", x, basis.T), basis))
     if kind == Kind.DETREND:
         return x
-    return g("Add", g("Div", x, g("MatMul", x, values[-2][:, None])), values[-1])
+    gain = g("MatMul", x, values[-2][:, None])
+    return g("Add", g.divide(x, gain, original, 64 * float(np.linalg.norm(values[-2]))), values[-1])

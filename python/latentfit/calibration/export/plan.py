@@ -16,8 +16,9 @@ from ..._arrays import Floats, Indices
 from ...preprocessing import Kind, describe_spec
 from ..model import Calibration
 
-_WINDOWED = (Kind.RANGES, Kind.RESAMPLE, Kind.SAVITZKY_GOLAY, Kind.GAP_SEGMENT)
-_LINEAR = (*_WINDOWED, Kind.DETREND)
+_WINDOWED = (Kind.RANGES, Kind.RESAMPLE, Kind.SAVITZKY_GOLAY, Kind.GAP_SEGMENT, Kind.CHANNELS)
+_STANDARDIZING = (Kind.LOW_RANK, Kind.BANDED)
+_LINEAR = (*_WINDOWED, Kind.DETREND, *_STANDARDIZING)
 _MOST_CHANNELS = 50_000  # probing takes time in proportion to their square
 
 
@@ -58,6 +59,12 @@ def make_plan(calibration: Calibration, target: str, linear_only: bool) -> Plan:
         raise ValueError(f"an export may have {_MOST_CHANNELS} channels, not {recipe.channels}")
     # The linear steps at the end fold into the coefficients.
     split = max((s + 1 for s, (kind, _) in enumerate(steps) if kind not in _LINEAR), default=0)
+    for spec in steps[:split]:
+        if spec[0] in _STANDARDIZING:
+            raise ValueError(
+                f"{describe_spec(spec)} can be exported only if all later steps are linear, and "
+                f"{describe_spec(steps[split - 1])} is not. The model file runs it."
+            )
     head, tail = recipe.part(0, split), recipe.part(split, len(steps))
     coefficients = np.vstack([block @ predictor.coefficients().T for _, block in _probe(tail)]).T
     used = np.flatnonzero(coefficients.any(axis=0))
@@ -72,9 +79,10 @@ def make_plan(calibration: Calibration, target: str, linear_only: bool) -> Plan:
 
 def _probe(recipe: _core.Recipe) -> Iterator[tuple[int, Floats]]:
     """Yield blocks of a linear recipe's matrix, which has a row per input channel."""
+    constant = recipe.transform(np.zeros((1, recipe.channels)), True)
     for first in range(0, recipe.channels, 256):
         units = np.eye(min(256, recipe.channels - first), recipe.channels, first)
-        yield first, recipe.transform(units, True)
+        yield first, recipe.transform(units, True) - constant
 
 
 def _operation(step: _core.Recipe) -> Operation:
