@@ -99,11 +99,22 @@ def compare(
             and (seconds := first if first > 3 else best_time(peer.run, 0.3)) < fastest
         ):
             fastest, name, gap = seconds, peer.name, difference
-    seconds = best_time(ours.run)
-    ratio = fastest / seconds
+    print_comparison(job, goal, best_time(ours.run), name, fastest, gap)
+
+
+def print_comparison(
+    job: str, goal: float | None, ours: float, peer: str, theirs: float, gap: float | None
+) -> None:
+    ratio = theirs / ours
     verdict = "" if goal is None else f"{goal:g}x" + ("" if ratio >= goal else " **missed**")
     print_row(
-        job, duration(seconds), name, duration(fastest), f"{ratio:.1f}x", verdict, f"{gap:.0e}"
+        job,
+        duration(ours),
+        peer,
+        duration(theirs),
+        f"{ratio:.1f}x",
+        verdict,
+        "" if gap is None else f"{gap:.0e}",
     )
 
 

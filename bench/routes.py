@@ -34,7 +34,7 @@ def by_route(job: Job, data: tuple[Any, Any], lists: Any, route: str | None) -> 
     settings = Settings(job.count, 2 * job.scale, route=route)
     if job.kind == "fit":
         return _core.fit(*data, None, settings)[-1]
-    return " + ".join(_core.cross_validate(*data, None, settings, *lists)[-1])
+    return " + ".join(_core.cross_validate(*data, None, settings, *lists)[2])
 
 
 def run(jobs: list[Job]) -> None:

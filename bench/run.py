@@ -12,6 +12,7 @@ SUITES = [
     "routes",
     "analysis",
     "production",
+    "resampling",
     "reading",
     "commands",
     "path",
@@ -34,6 +35,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     routes  random shapes, on every internal route
     analysis  analyze, PCA and PCR
     production  preprocessing and assessment, from Python and C
+    resampling  inference, search, classes, transfer and chunks
     reading  files of spectra
     commands  the command line, as whole processes
     path    path models
@@ -46,6 +48,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     import pls
     import production
     import reading
+    import resampling
     import routes
 
     harness.describe_machine()
@@ -58,6 +61,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         "routes": lambda: routes.run(drawn),
         "analysis": analysis.run,
         "production": production.run,
+        "resampling": lambda: resampling.run(only),
         "reading": reading.run,
         "commands": commands.run,
         "path": lambda: path_models.run(only),
