@@ -74,7 +74,12 @@ def test_the_report_the_results_and_a_test_set(run):
 
 
 def test_responses_and_labels_are_never_channels(run):
-    table = joined().drop(columns=["water", "protein"]).assign(batch=lambda t: t["fat"] // 2)
+    table = (
+        joined()
+        .drop(columns=["water", "protein"])
+        .assign(batch=lambda t: t["fat"] // 2)
+        .drop(columns="grade")
+    )
     table.columns = [*table.columns[:3], *(f"{a}{b}" for a in "abcdefghij" for b in "klmopqrstu")]
     table.to_csv("plain.csv", index=False)
     result = run("fit plain.csv --y FAT --groups batch --cv 2 -o m.lfm --no-report --json").json

@@ -189,7 +189,7 @@ std::vector<Index> deal(std::span<const Index> groups, Index folds, std::uint64_
                         Index repeat) {
   std::vector<Index> turns(std::size_t(std::ranges::max(groups) + 1)), labels;
   std::iota(turns.begin(), turns.end(), 0);
-  auto random = random_stream(seed, repeat);
+  Random random(seed, repeat);
   shuffle(turns, random);
   for (const Index group : groups) labels.push_back(turns[std::size_t(group)] % folds);
   return labels;

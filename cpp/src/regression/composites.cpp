@@ -84,7 +84,7 @@ Matrix permuted_t(const Data& data, const Options& options, const Source& covari
   parallel_for(result.rows, kParallelWork * double(permutations), [&](Index b) {
     std::vector<Index> order(static_cast<std::size_t>(n));
     std::iota(order.begin(), order.end(), 0);
-    auto random = random_stream(seed, b);
+    Random random(seed, b);
     if (b > 0) shuffle(order, random);
     const Matrix response(1, n), scores(count, n);
     array(response, 0) = array(fitted, 0) + (array(y, 0) - array(fitted, 0))(order);

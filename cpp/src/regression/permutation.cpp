@@ -24,7 +24,7 @@ class Shuffler {
   }
 
   // For each row, the row whose responses it takes.
-  std::vector<Index> draw(std::mt19937_64 random) const {
+  std::vector<Index> draw(Random random) const {
     std::vector<Index> order(static_cast<std::size_t>(rows_));
     std::iota(order.begin(), order.end(), 0);
     if (groups_.empty()) shuffle(order, random);
@@ -59,8 +59,7 @@ Matrix permuted_press(const Data& data, const Options& options, std::span<const 
   Matrix press(permutations + 1, counts * m);
   const Stage stage("permuting", press.rows);
   parallel_for(press.rows, kParallelWork * double(permutations), [&](Index b) {
-    const Matrix shuffled =
-        b == 0 ? Matrix() : copy_of(source(y), shuffler.draw(random_stream(seed, b)));
+    const Matrix shuffled = b == 0 ? Matrix() : copy_of(source(y), shuffler.draw(Random(seed, b)));
     const Source responses = source(b == 0 ? y : shuffled);
     const Matrix predictions = validator.run(responses).predictions;
     const Errors errors =
@@ -81,7 +80,7 @@ Matrix sign_flip_p(const Source& differences, Index permutations, std::uint64_t 
   parallel_ranges(
       permutations, step, 8.0 * double(permutations * d.cols), [&](Index first, Index count) {
         const Matrix signs(count, d.cols), sums(count, d.rows);
-        auto random = random_stream(seed, first);
+        Random random(seed, first);
         for (Index b = 0; b < count; ++b) {
           std::uint64_t bits = 0;
           for (Index i = 0; i < d.cols; ++i, bits >>= 1) {

@@ -52,7 +52,7 @@ Matrix jackknife(const Data& data, const Options& options, std::span<const Fold>
 
 void draw_resample(std::span<const Rows> groups, std::uint64_t seed, Index number, Span counts) {
   array(counts) = 0;
-  auto random = random_stream(seed, number);
+  Random random(seed, number);
   for (std::size_t draw = 0; draw < groups.size(); ++draw) {
     for (const Index i : groups[random() % groups.size()]) ++counts(0, i);
   }

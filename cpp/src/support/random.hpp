@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <random>
 #include <span>
+#include <utility>
 
 #include "support/views.hpp"
 
@@ -33,14 +33,8 @@ class Random {
   std::uint64_t state_;
 };
 
-// Independent of the streams with other numbers, so that tasks may run in any order.
-inline std::mt19937_64 random_stream(std::uint64_t seed, Index number) {
-  return std::mt19937_64(seed * 0x9e3779b97f4a7c15 + std::uint64_t(number));
-}
-
 // Fisher and Yates's shuffle. std::shuffle differs between standard libraries.
-template <class Generator>
-void shuffle(std::span<Index> values, Generator& random) {
+inline void shuffle(std::span<Index> values, Random& random) {
   for (std::size_t i = values.size(); i > 1; --i) std::swap(values[i - 1], values[random() % i]);
 }
 
