@@ -8,7 +8,7 @@ from typing import Any
 from harness import best_time, duration, print_header, print_row
 from latentfit import _core
 from latentfit._settings import Settings
-from latentfit.folds import _from_numbers
+from latentfit.folds import from_numbers
 from pls import Job, data_for
 
 
@@ -41,7 +41,7 @@ def run(jobs: list[Job]) -> None:
     print_header("Job", "Chosen", "Its time", "Best", "Loss")
     worst = 1.0
     for job in jobs:
-        call = partial(by_route, job, data_for(job), _from_numbers(job.labels()))
+        call = partial(by_route, job, data_for(job), from_numbers(job.labels()))
         chosen = call(None)
         times = {route: best_time(partial(call, route), 0.1) for route in candidates(job)}
         seconds = times.get(chosen) or best_time(partial(call, None), 0.1)
