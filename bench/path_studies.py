@@ -149,7 +149,12 @@ def permutation(job: str, micom: bool) -> None:
         gap = (found.set_index("construct")["c"] - test.micom["c"]).abs().max()
     else:
         gap = (
-            (found.set_index(["from", "to"])["difference"] - test.table()["difference"]).abs().max()
+            (
+                found.set_index(["source", "target"]).rename_axis(["from", "to"])["difference"]
+                - test.table()["difference"]
+            )
+            .abs()
+            .max()
         )
     report(job, ours, {"openpls-engine": (theirs, 30)}, gap)
 

@@ -8,7 +8,7 @@ import path_oracle as oracle
 import pytest
 from latentfit import FitWarning
 from latentfit import path as lp
-from path_cases import close, wide_case
+from path_cases import close, load, wide_case
 from scipy.optimize import brentq
 
 SURVEY, MODEL = lp.simulated_survey(200)
@@ -131,6 +131,12 @@ def test_the_search_finds_a_planted_structure_and_gives_no_p_values(tmp_path):
     assert fit.bootstrap(10).table()["p"].isna().all()
     assert "*" not in fit.to_dot()
     assert lp.PLSPM(found.model()).fit(SURVEY).bootstrap(10).table()["p"].notna().all()
+
+
+def test_inadmissible_correlations_are_not_searched(reference):
+    case = load(reference, "plsc_mobi")
+    with pytest.warns(FitWarning), pytest.raises(ValueError, match="BIC has no meaning"):
+        lp.search_structure(case.model, case.frame, case.model.constructs)
 
 
 def test_a_search_takes_higher_orders_and_interactions():

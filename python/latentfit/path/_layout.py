@@ -202,9 +202,9 @@ def _place_labels(curves: list[Floats], sizes: Floats, solid: Floats) -> Floats:
             others = np.delete(np.hstack([centres - sizes / 2, centres + sizes / 2]), e, axis=0)
             covered = _inside(spots, np.vstack([solid, others]) + np.r_[-half, half]).sum(axis=1)
             lines = np.vstack([np.empty((0, 2)), *curves[:e], *curves[e + 1 :]])
-            crossed = _inside(lines, np.hstack([spots - half - 0.03, spots + half + 0.03])).sum(
+            crossed = _inside(lines, np.hstack([spots - half - 0.08, spots + half + 0.08])).sum(
                 axis=0
             )
             off_centre = np.abs(np.linspace(-1, 1, len(spots)))
-            centres[e] = spots[np.argmin(1000 * covered + 2 * crossed + off_centre)]
+            centres[e] = spots[np.argmin(1000 * covered + 4 * crossed + off_centre)]
     return centres

@@ -129,7 +129,7 @@ class Bootstrap:
             text += f" {self._kept_inadmissible} inadmissible resamples were kept."
         elif self.n_inadmissible:
             text += (
-                f" {self.n_inadmissible} of them were inadmissible; leaving many out narrows the "
+                f" {self.n_inadmissible} were inadmissible; leaving many out narrows the "
                 "intervals, and inadmissible='keep' shows by how much."
             )
         return text

@@ -143,6 +143,11 @@ class Search(Reportable):
             for name, free in self._free.items()
         ]
         correlations = fit.construct_correlations_.to_numpy()
+        if fit._task.consistent and np.linalg.eigvalsh(correlations)[0] <= 0:
+            raise ValueError(
+                "consistent PLS is inadmissible here: the corrected correlations have a negative "
+                "eigenvalue, so BIC has no meaning. Search with PLSPM(model), which is uncorrected."
+            )
         ranked: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
         for name, equation in zip(self._free, equations, strict=True):
             subsets = engine.best_subsets(correlations, self.n_effective, equation, top)
@@ -263,7 +268,7 @@ class Search(Reportable):
     def _resample(self, equations: Any, ranked: list[tuple[int, ...]], seed: int | None) -> None:
         fit = self._fit
         kept = ["construct_correlations"]
-        pairs = Bootstrap(fit, self.n_resamples, seed, 0.95, kept, None, "keep")._replicates
+        pairs = Bootstrap(fit, self.n_resamples, seed, 0.95, kept, None, "drop")._replicates
         size = len(fit.model_.blocks)
         chosen = engine.choose_subsets(pairs, size, self.n_effective, equations, Progress)
         masks = chosen[:, ~np.isnan(chosen).any(axis=0)].astype(np.int64)
