@@ -243,9 +243,9 @@ class Search(Reportable):
         if "frequency" in self.links:
             unsure = self.links.query("0.2 < frequency < 0.8").index
             findings.append(
-                f"Over {self.n_resamples} resamples ({self.n_failed} "
-                f"failed), the links chosen in 20% "
-                f"to 80% are: {', '.join(f'{a} -> {b}' for a, b in unsure) or 'none'}."
+                f"Over {self.n_resamples} resamples ({self.n_failed} failed or inadmissible), the "
+                "links chosen in 20% to 80% are: "
+                f"{', '.join(f'{a} -> {b}' for a, b in unsure) or 'none'}."
             )
             height = 0.8 + 0.22 * min(len(self.links), MOST_ROWS)
             items.append(Figure("How often each link is chosen", self.plot, size=(8, height)))
