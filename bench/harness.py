@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for synthetic.py
 
@@ -18,6 +18,15 @@ Call = Callable[[], Any]
 
 # Thread pools spin for a while after a call, and would slow the next contestant.
 PAUSE_SECONDS = 0.15
+
+
+class Result(NamedTuple):
+    job: str
+    ratio: float
+    goal: float
+
+
+results: list[Result] = []  # of this run, so far
 
 
 def prepare(isa: str | None) -> None:
@@ -106,6 +115,8 @@ def print_comparison(
     job: str, goal: float | None, ours: float, peer: str, theirs: float, gap: float | None
 ) -> None:
     ratio = theirs / ours
+    if goal is not None:
+        results.append(Result(job, ratio, goal))
     verdict = "" if goal is None else f"{goal:g}x" + ("" if ratio >= goal else " **missed**")
     print_row(
         job,
@@ -116,6 +127,16 @@ def print_comparison(
         verdict,
         "" if gap is None else f"{gap:.0e}",
     )
+
+
+def print_gaps() -> None:
+    """Print the missed goals, worst first."""
+    missed = sorted((r for r in results if r.ratio < r.goal), key=lambda r: r.ratio / r.goal)
+    print(f"## {len(missed)} of {len(results)} goals missed\n")
+    if missed:
+        print_header("Job", "Ratio", "Goal")
+    for job, ratio, goal in missed:
+        print_row(job, f"{ratio:.1f}x", f"{goal:g}x")
 
 
 def print_comparison_header() -> None:

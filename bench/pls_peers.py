@@ -19,19 +19,23 @@ from sklearn.cross_decomposition import PLSRegression
 
 Array = np.ndarray
 Predictor = Callable[[Array], Array]
+Fitters = Iterator[tuple[str, Callable[[], Predictor]]]
 
 
-def fitters(
-    X: Array, Y: Array, count: int, scale: bool
-) -> Iterator[tuple[str, Callable[[], Predictor]]]:
-    """Yield functions that fit and return the model's predict."""
+def by_ikpls(X: Any, Y: Array, count: int, scale: bool, weights: Array | None = None) -> Fitters:
+    """The fastest peer on all but the smallest data, and the only one that takes weights."""
 
-    def by_ikpls(algorithm: int) -> Predictor:
-        model = ikpls.PLS(algorithm, scale_X=scale, scale_Y=scale, ddof=1).fit(X, Y, count)
+    def fit(algorithm: int) -> Predictor:
+        model = ikpls.PLS(algorithm, scale_X=scale, scale_Y=scale, ddof=1).fit(X, Y, count, weights)
         return partial(model.predict, n_components=count)
 
     for algorithm in _algorithms(X):
-        yield f"ikpls {algorithm}", partial(by_ikpls, algorithm)
+        yield f"ikpls {algorithm}", partial(fit, algorithm)
+
+
+def fitters(X: Array, Y: Array, count: int, scale: bool) -> Fitters:
+    """Yield functions that fit and return the model's predict."""
+    yield from by_ikpls(X, Y, count, scale)
     if importlib.util.find_spec("fastpls"):  # it builds only where a BLAS is installed
         import fastpls
 

@@ -10,6 +10,7 @@ SUITES = [
     "memory",
     "shapes",
     "routes",
+    "width",
     "analysis",
     "production",
     "resampling",
@@ -25,7 +26,10 @@ SUITES = [
 @click.option("--only", default="", help="Run only jobs whose description contains this.")
 @click.option("--count", default=20, help="Random shapes to draw.")
 @click.option("--seed", default=0, help="Seed of the random shapes.")
-def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: int) -> None:
+@click.option("--chart", "picture", help="Draw the ratios and goals into this image file.")
+def main(
+    suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: int, picture: str | None
+) -> None:
     """Run SUITES, by default all.
 
     \b
@@ -33,6 +37,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     memory  the memory bounds
     shapes  random shapes, beside the fastest peer
     routes  random shapes, on every internal route
+    width   other inputs, C, growth, and features without a peer
     analysis  analyze, PCA and PCR
     production  preprocessing and assessment, from Python and C
     resampling  inference, search, classes, transfer and chunks
@@ -42,6 +47,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     """
     harness.prepare(isa)
     import analysis
+    import chart
     import commands
     import memory
     import path_models
@@ -50,6 +56,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
     import reading
     import resampling
     import routes
+    import width
 
     harness.describe_machine()
     goals = [job for job in pls.GOALS if only in str(job)]
@@ -59,6 +66,7 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         "memory": lambda: memory.run(goals),
         "shapes": lambda: pls.run(drawn),
         "routes": lambda: routes.run(drawn),
+        "width": lambda: width.run(only, seed),
         "analysis": analysis.run,
         "production": production.run,
         "resampling": lambda: resampling.run(only),
@@ -70,6 +78,9 @@ def main(suites: tuple[str, ...], isa: str | None, only: str, count: int, seed: 
         print(f"## {suite}\n")
         runners[suite]()
         print()
+    harness.print_gaps()
+    if picture:
+        chart.draw(harness.results, picture)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def test_folds_follow_chunks_or_groups_and_columns_their_names():
     X, Y = spectra(600, 10)
     frame, groups, model = (
         pd.DataFrame(X, columns=list("abcdefghij")),
-        np.arange(600) * 7 % 50,
+        np.arange(600) * 7 % 50 * 10,
         lf.PLS(4),
     )
     parts = [(x.iloc[:, :: (-1) ** i], y) for i, (x, y) in enumerate(chunks_of(frame, Y, size=50))]
@@ -113,7 +113,7 @@ def test_folds_follow_chunks_or_groups_and_columns_their_names():
         lf.cross_validate(model, X, Y, np.arange(600) // 50 % 5).press,
     )
     model.fit_chunks(lambda: iter(chunks_of(X, Y, np.ones(600), groups)), 5)
-    assert_allclose(model.cv_.q2, lf.cross_validate(model, X, Y, groups % 5).q2)
+    assert_allclose(model.cv_.q2, lf.cross_validate(model, X, Y, lf.Interleaved(5), groups).q2)
     assert not hasattr(model.fit(X, Y), "cv_")
 
 

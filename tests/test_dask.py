@@ -20,6 +20,7 @@ def test_dask_arrays_give_the_results_of_memory(cv):
     model, whole = lf.PLS(6).fit(x, y, weights), lf.PLS(6).fit(X, Y, weights)
     assert_allclose(model.coef_, whole.coef_, rtol=1e-7)
     assert isinstance(model.predict(x), da.Array)
+    assert len(lf.describe(model).coefficients) == 24
     assert_allclose(model.predict(x).compute(), whole.predict(X))
     assert_allclose(model.transform(x, 2).compute(), whole.transform(X, 2), atol=1e-8)
     found, expected = lf.cross_validate(model, x, y, cv), lf.cross_validate(model, X, Y, cv)

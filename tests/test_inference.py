@@ -121,7 +121,7 @@ def test_random_results_do_not_depend_on_the_threads(threads):
 
 
 def test_the_permutation_test_holds_its_level_with_replicates(tecator):
-    found = lf.permutation_test(lf.PLS(10), tecator.X, tecator.fat, permutations=99)
+    found = lf.permutation_test(lf.PLS(10), tecator.X, tecator.fat, groups=None, permutations=99)
     assert found.p == 0.01
     assert found.rmsecv == pytest.approx(
         lf.cross_validate(lf.PLS(10), tecator.X, tecator.fat, lf.Interleaved(10)).rmsecv.min()
@@ -189,7 +189,7 @@ def test_results_join_one_report(tecator, tmp_path):
             lambda X, y: lf.bootstrap(lf.PLS(2), np.tile(X, 20), y, 10**6),
             "use fewer folds or resamples",
         ),
-        (lambda X, y: lf.bootstrap(lf.PLS(2), X, y, groups=0 * y), "at least 2 groups"),
+        (lambda X, y: lf.bootstrap(lf.PLS(2), X, y, groups=0 * y), "one group"),
         (lambda X, y: lf.bootstrap(lf.PCR(2), X, y), "must be a PLS"),
         (lambda X, y: lf.jackknife(lf.PLS(2), X, y, level=95), "level must be between 0 and 1"),
         (lambda X, y: lf.jackknife(lf.PLS(2), X, y, lf.EveryKth(3)), "each row exactly once"),
@@ -205,3 +205,13 @@ def test_misuse_is_named(call, message):
     X, Y = spectra(20, 10)
     with pytest.raises((ValueError, TypeError), match=message):
         call(X, Y[:, 0])
+
+
+def test_repeated_spectra_stay_together_by_default():
+    rng = np.random.default_rng(3)
+    X, y = np.repeat(rng.normal(size=(25, 60)), 3, axis=0), np.repeat(rng.normal(size=25), 3)
+    assert lf.permutation_test(lf.PLS(8), X, y, groups=None, permutations=99).p == 0.01
+    assert lf.permutation_test(lf.PLS(8), X, y, permutations=99).p > 0.05
+    assert len(lf.jackknife(lf.PLS(3), X, y).vip_replicates) == 25
+    with pytest.raises(TypeError, match="would lose the axis"):
+        lf.cross_validate(lf.PLS(3), lf.datasets.tecator(), np.arange(215))

@@ -88,3 +88,10 @@ def test_what_cannot_be_used_is_named():
             lf.PLS(2, missing=True).fit(x, y)
     with pytest.raises(ValueError, match="no value at all at row 4"):
         lf.PLS(2, missing=True).fit(X, Y).predict(empty)
+
+
+def test_a_block_of_gaps_that_ruins_a_prediction_is_reported(tecator):
+    model, X = lf.PLS(10, missing=True).fit(tecator.X, tecator.fat), tecator.X.copy()
+    X[7, :10] = np.nan
+    with pytest.warns(lf.FitWarning, match="gaps in row 7 would move"):
+        model.predict(X)

@@ -241,3 +241,9 @@ def test_a_pickle_of_format_1_opens(tecator):
     exact = nipals(X, Y, 3, True)
     assert_allclose(model.predict(X), exact.predict(X)[-1], rtol=1e-10)
     assert_allclose(np.abs(model.x_scores_), np.abs(exact.T), atol=1e-9)
+
+
+def test_a_last_block_of_one_row_with_many_responses():
+    X, Y = spectra(12, 11180, 100)
+    model = lf.PLS(2).fit(X, Y)
+    assert_allclose(model.predict(X), X @ model.coef_.T + model.intercept_)

@@ -43,12 +43,12 @@ def test_the_middle_class_is_not_masked():
 
 def test_random_labels_give_the_priors_and_chance_accuracy():
     accuracy, sureness = [], []
-    for seed in range(30):
+    for seed in range(150):
         X, codes = clouds([20, 20], 0, seed, p=300)
         model = lf.PLSDA(3).fit(X, codes)
         accuracy.append(np.trace(model.confusion_) / 40)
         sureness.append(model.predict_proba(clouds([50, 50], 0, 99, p=300)[0]).max(axis=1).mean())
-    assert np.mean(accuracy) < 0.53
+    assert np.mean(accuracy) < 0.52
     assert np.mean(sureness) < 0.58
 
 

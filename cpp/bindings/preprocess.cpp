@@ -19,7 +19,8 @@ Recipe make_recipe(py::handle axis, Index channels, const StepValues& steps, py:
   const Axis input = axis_of(axis, channels);
   const Source rows = x.is_none() ? Source{} : view(x, Vector::refused);
   std::optional<Recipe> recipe;
-  long_call(py::none(), [&] { recipe.emplace(input, specs_of(steps), rows); });
+  auto specs = specs_of(steps);
+  long_call(py::none(), [&] { recipe.emplace(input, std::move(specs), rows); });
   return std::move(*recipe);
 }
 
@@ -80,7 +81,7 @@ void bind_preprocess(py::module_& module) {
                              [](const Recipe& recipe) { return recipe.output().size(); })
       .def_property_readonly("steps",
                              [](const Recipe& recipe) {
-                               StepValues steps;
+                               std::vector<std::pair<int, std::vector<double>>> steps;
                                for (const StepSpec& spec : recipe.specs())
                                  steps.emplace_back(int(spec.kind), spec.parameters);
                                return steps;

@@ -12,7 +12,7 @@ using namespace pybind11::literals;
 
 py::tuple run_search(py::handle x, py::handle y, py::handle axis,
                      const std::vector<StepValues>& given, const Indices& groups,
-                     const Indices& labels, const py::tuple& settings, unsigned rule,
+                     const Indices& labels, const py::tuple& settings, int rule,
                      py::handle make_progress) {
   const Data data = data_of(x, y, py::none());
   const Axis input = axis_of(axis, data.x.cols);
@@ -21,10 +21,13 @@ py::tuple run_search(py::handle x, py::handle y, py::handle axis,
   std::vector<std::vector<StepSpec>> candidates;
   for (const StepValues& steps : given) candidates.push_back(specs_of(steps));
   Search found;
-  long_call(make_progress,
-            [&] { found = search(data, input, candidates, units, folds, options, Rule(rule)); });
+  long_call(make_progress, [&] {
+    found = search(data, input, candidates, units, folds, options,
+                   rule < 0 ? std::nullopt : std::optional(Rule(rule)));
+  });
   return py::make_tuple(adopt(std::move(found.counts)), adopt(std::move(found.scores)),
-                        adopt(std::move(found.squares)), adopt(std::move(found.predictions)));
+                        adopt(std::move(found.squares)), adopt(std::move(found.predictions)),
+                        adopt(std::move(found.layers)));
 }
 
 py::array run_repeats(py::handle x, py::handle y, py::handle axis, const StepValues& given,

@@ -8,11 +8,13 @@
 
 namespace latentfit::bindings {
 
-using StepValues = std::vector<std::pair<int, std::vector<double>>>;
+using StepValues =
+    std::vector<std::pair<int, py::array_t<double, py::array::c_style | py::array::forcecast>>>;
 
 inline std::vector<StepSpec> specs_of(const StepValues& steps) {
   std::vector<StepSpec> specs;
-  for (const auto& [kind, parameters] : steps) specs.push_back({StepKind(kind), parameters});
+  for (const auto& [kind, parameters] : steps)
+    specs.push_back({StepKind(kind), {parameters.data(), parameters.data() + parameters.size()}});
   return specs;
 }
 

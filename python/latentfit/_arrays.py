@@ -106,7 +106,10 @@ def _to_array(values: Any, name: str) -> NDArray[Any]:
         target = "the target y" if name == "y" else "it"
         raise ValueError(f"this requires {name} to be passed, but {target} is None")
     if type(values).__name__ == "Spectra":
-        return np.asarray(values.X)
+        raise TypeError(
+            "this takes arrays, and would lose the axis and the replicates of what read() gives. "
+            "Pass data.X (and groups=data.groups), or use calibrate."
+        )
     if hasattr(type(values), "nnz"):
         raise TypeError(f"{name} is a sparse matrix; centring makes it dense, so pass .toarray()")
     if name == "X" and is_lazy(values):

@@ -19,7 +19,7 @@ from ._training import Training
 from .folds import Interleaved, number_labels, per_row
 from .validation import CrossValidation
 
-_MOST_FOLDS = 100
+_MOST_FOLDS, _MOST_REMEMBERED = 100, 100_000
 
 
 class Source(Protocol):
@@ -45,7 +45,7 @@ def fit_source(source: Source, settings: Settings) -> Fitted:
         filled = [part for part in parts if part.count > 0]
         if len(filled) < 1 + source.validated:
             raise ValueError(
-                "all rows fall in one fold; use Interleaved(k), or more chunks or groups"
+                "all rows fall in one fold: there is one chunk to deal, or one group"
                 if filled
                 else "there are no rows with a positive weight"
             )
@@ -55,6 +55,8 @@ def fit_source(source: Source, settings: Settings) -> Fitted:
 
     parts = source.condense(careful=False)
     model, asked, reliable, errors, held = solve()
+    if errors and len(held) < len(parts):
+        warn(f"there are only enough chunks or groups for {len(held)} of {len(parts)} folds")
     if reliable < model.components and source.can_repeat:
         counts, parts = [part.count for part in parts], source.condense(careful=True)
         if counts != [part.count for part in parts]:
@@ -112,6 +114,7 @@ class StreamSource:
         chunks = self._chunks() if callable(self._chunks) else self._chunks
         condensers: list[_core.Condenser] = []
         rows = used = 0
+        self._turns: dict[Any, int] = {}
         with closing(Progress()) as progress:
             for number, chunk in enumerate(chunks):
                 if isinstance(chunks, Sized):
@@ -151,12 +154,11 @@ class StreamSource:
             )
         groups = per_row(chunk[3], data, "groups")
         numbers = number_labels(groups, "groups")
-        # A hash sends a group to the same fold in every chunk, with no table of all groups.
         keys = map(column_key, groups[np.unique(numbers, return_index=True)[1]].tolist())
-        hashes = [
-            int(key)
-            if isinstance(key, float) and key.is_integer()
-            else zlib.crc32(str(key).encode()) >> 8
-            for key in keys
-        ]
-        return np.array(hashes, dtype=np.intp)[numbers]
+        return np.array(list(map(self._turn_of, keys)), dtype=np.intp)[numbers]
+
+    def _turn_of(self, group: Any) -> int:
+        """Groups take turns as they appear. Past so many, a hash keeps the memory bounded."""
+        if len(self._turns) < _MOST_REMEMBERED:
+            return self._turns.setdefault(group, len(self._turns))
+        return self._turns.get(group, zlib.crc32(str(group).encode()) >> 8)

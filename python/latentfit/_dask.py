@@ -37,7 +37,7 @@ class DaskSource:
         if weights is not None:
             self._weights = self._aligned(weights, "sample_weight")
         self.first = Training(np.zeros((1, self._x.shape[1])), np.zeros((1, *self._y.shape[1:])))
-        self.first.x_names = column_names(X)
+        self.first.x_names = None if isinstance(X, da.Array) else column_names(X)
         self.first.y_names = None if isinstance(y, da.Array) else column_names(y)
         self.validated = cv is not None
         self._folds, self._labels = self._deal(cv, groups)

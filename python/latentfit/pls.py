@@ -10,7 +10,8 @@ from . import _core
 from ._arrays import Floats
 from ._chunks import Source, StreamSource, fit_source
 from ._estimator import warn
-from ._latent import FoldResults
+from ._labels import listing
+from ._latent import DIVISOR, FoldResults
 from ._lazy import is_lazy
 from ._progress import Progress
 from ._regressor import LatentRegressor
@@ -181,5 +182,25 @@ class PLS(LatentRegressor):
 
     def _apply_to_array(self, count: int, x: Any, scores: bool) -> Floats:
         if self.missing and np.isnan(x).any():
-            return np.ascontiguousarray(_core.apply_incomplete(self._model, x, count, scores))
+            result = np.ascontiguousarray(_core.apply_incomplete(self._model, x, count, scores))
+            if not scores:
+                self._warn_of_gaps(np.isnan(x), count)
+            return result
         return super()._apply_to_array(count, x, scores)
+
+    def _warn_of_gaps(self, gaps: Any, count: int) -> None:
+        """Try the rows' gaps on typical spectra, whose predictions without them are known."""
+        rows, arrays = np.flatnonzero(gaps.any(axis=1)), self._model.arrays()
+        spread = np.sqrt(arrays["score_squares"][0] / self._model.degrees_of_freedom)
+        # The strongest components leak into the weak ones, so they do the harm.
+        steps = (spread[:, None] * arrays["loadings"] * arrays["x_columns"][DIVISOR])[:3]
+        squares = np.zeros((len(rows), len(self.y_std_)))
+        for typical in self.x_mean_ + steps:
+            gapped = np.where(gaps[rows], np.nan, typical)
+            whole = super()._apply_to_array(count, typical[None], False)
+            squares += (_core.apply_incomplete(self._model, gapped, count, False) - whole) ** 2
+        if unreliable := rows[(squares > (self.y_std_ / 2) ** 2).any(axis=1)].tolist():
+            warn(
+                f"the gaps in row {listing(unreliable)} would move an ordinary prediction by over "
+                "half of sd(y). If the same columns always lack values, fit without them."
+            )

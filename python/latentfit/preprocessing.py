@@ -43,6 +43,9 @@ class Kind(IntEnum):
     SELECT_INTERVALS = 16
 
 
+_BY_KIND: dict[int, Any] = {}
+
+
 class Step(Estimator):
     """What all steps share.
 
@@ -54,6 +57,10 @@ class Step(Estimator):
 
     _kind: ClassVar[Kind]
     _parameters: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        if "_kind" in vars(cls):
+            _BY_KIND.setdefault(cls._kind, cls)
 
     def fit(self: _Self, X: Any, y: Any = None, axis: Any = None) -> _Self:
         """Check the step against X's axis, and learn if it learns. Most steps ignore `y`."""
@@ -71,7 +78,10 @@ class Step(Estimator):
 
     def transform(self, X: Any) -> Any:
         """Return the processed spectra. A spectrum that the step is undefined for is refused."""
-        x, axis = self._features(X), getattr(X, "axis", None)
+        axis: Any
+        x, axis = (
+            (self._features(X.X), X.axis) if isinstance(X, Spectra) else (self._features(X), None)
+        )
         if hasattr(type(X), "columns") and not hasattr(self, "feature_names_in_"):
             found = wavelengths_among(list(X.columns))
             axis = list(found.values()) if len(found) == x.shape[1] else None
@@ -316,7 +326,7 @@ def as_steps(steps: Any) -> list[Step]:
 
 def describe_spec(spec: Spec) -> str:
     """Return a step as the call that makes it, without any long array."""
-    kind, values = spec
+    kind, values = spec[0], map(float, spec[1])
     numbers: list[Any] = [int(v) if v.is_integer() else v for v in values]
     if kind == Kind.RESAMPLE:
         return f"Resample({len(numbers)} channels from {numbers[0]} to {numbers[-1]})"
@@ -334,8 +344,4 @@ def describe_spec(spec: Spec) -> str:
         numbers = [numbers[0] == 100]
     elif kind == Kind.NORMALIZE:
         numbers = [Normalize._NORMS[numbers[0]]]
-    return repr(
-        next(step for step in Step.__subclasses__() if getattr(step, "_kind", None) == kind)(
-            *numbers
-        )
-    )
+    return repr(_BY_KIND[kind](*numbers))

@@ -28,13 +28,14 @@ class Standardization(Step):
                 f"got shapes {data.x.shape} and {data.y.shape}"
             )
         for values, name in ((data.x, "secondary"), (data.y, "primary")):
-            for row, column in np.argwhere(~np.isfinite(values))[:1]:
+            if not np.isfinite(values).all():
+                row, column = np.argwhere(~np.isfinite(values))[0]
                 raise ValueError(
                     f"the {name} standards have no value at row {row}, column {column}"
                 )
         return self._kind, self._map(data.x.astype(np.float64), data.y.astype(np.float64), axis)
 
-    def _map(self, secondary: Floats, primary: Floats, axis: Floats | None) -> list[float]:
+    def _map(self, secondary: Floats, primary: Floats, axis: Floats | None) -> Any:
         raise NotImplementedError
 
     def _values(self) -> Sequence[Any]:
@@ -55,8 +56,8 @@ class DirectStandardization(Standardization):
     def __init__(self, rank: int | None = None) -> None:
         self.rank = rank
 
-    def _map(self, secondary: Floats, primary: Floats, axis: Floats | None) -> list[float]:
-        left, values, basis = np.linalg.svd(secondary, full_matrices=False)
+    def _map(self, secondary: Floats, primary: Floats, axis: Floats | None) -> Any:
+        basis, values, left = (part.T for part in np.linalg.svd(secondary.T, full_matrices=False))
         full = int((values > values[0] * max(secondary.shape) * np.finfo(float).eps).sum())
         if full == 0:
             raise ValueError("the secondary standards are all zero")
@@ -69,12 +70,9 @@ class DirectStandardization(Standardization):
             lengths = (inverse**2).sum(axis=1)
             dropped = ((left[:, rank:] * values[rank:]) ** 2).sum(axis=1)
             limit = 3 * float((dropped + 1 / np.where(lengths > 0, lengths, np.inf)).max())
-        return [
-            rank,
-            limit,
-            *basis[:rank].ravel().tolist(),
-            *(inverse[:, :rank].T @ primary).ravel().tolist(),
-        ]
+        return np.concatenate(
+            [[rank, limit], basis[:rank], inverse[:, :rank].T @ primary], axis=None
+        )
 
 
 class PiecewiseStandardization(Standardization):
@@ -89,7 +87,7 @@ class PiecewiseStandardization(Standardization):
         self.half_window = half_window
         self.n_components = n_components
 
-    def _map(self, secondary: Floats, primary: Floats, axis: Floats | None) -> list[float]:
+    def _map(self, secondary: Floats, primary: Floats, axis: Floats | None) -> Any:
         half = min(as_count(self.half_window, "half_window", 0), secondary.shape[1] - 1)
         return _core.learn_piecewise(
             secondary, primary, axis, half, as_count(self.n_components, "n_components")

@@ -109,3 +109,34 @@ def test_regress(run, option, model, text):
         pd.read_csv("equation.csv")["fat"][1:], model.fit(X, DATA.values("fat")).coef_, rtol=1e-6
     )
     assert text in Path("r.html").read_text("utf-8")
+
+
+def test_no_option_splits_what_belongs_together(run):
+    rng, sample = np.random.default_rng(0), np.arange(90) // 3
+    other = pd.DataFrame(
+        {
+            "id": [f"n{i}" for i in range(90)],
+            "y": rng.normal(size=30)[sample],
+            "batch": sample % 6 * 10,
+            "scan": np.arange(90) % 3,
+        }
+    )
+    X = pd.DataFrame(rng.normal(size=(30, 100))[sample], columns=DATA.axis)
+    other.join(X + 1e-3 * rng.normal(size=X.shape)).to_csv("near.csv", index=False)
+    other.join(X).to_csv("same.csv", index=False)
+    line = "fit near.csv --y y --no-report -o m.lfm"
+    found = run(
+        f"{line} --cv batch --inference nested --inference permutation "
+        f"--resamples 99 --results r.xlsx --json"
+    ).json["inference"]
+    assert found["nested"][0]["q2"] < 0.2
+    assert found["permutation"][0]["p"] > 0.02
+    assert "nested" in pd.read_excel("r.xlsx", sheet_name=None, engine="openpyxl")
+    assert "with --groups" in run(f"{line} --cv batch --inference repeated", 1).err
+    assert "select whole groups" in run(f"{line} --groups batch --select 'scan < 2'", 1).err
+    for option in ("", "--groups batch --folds 6"):
+        whole, streamed = (
+            run(f"regress same.csv --y y {option} {more} --json").json for more in ("", "--stream")
+        )
+        assert_allclose(streamed["rmsecv_by_component"], whole["rmsecv_by_component"])
+        assert np.min(whole["rmsecv_by_component"]) > 0.5

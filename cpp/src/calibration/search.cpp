@@ -50,7 +50,8 @@ class NestedFolds {
 class Searcher {
  public:
   Searcher(const Data& data, std::span<const std::vector<StepSpec>> candidates,
-           std::span<const Index> groups, std::span<const Index> labels, Options options, Rule rule)
+           std::span<const Index> groups, std::span<const Index> labels, Options options,
+           std::optional<Rule> rule)
       : y_(data.y),
         candidates_(candidates),
         nested_(labels),
@@ -65,6 +66,7 @@ class Searcher {
     result_ = {Matrix(size, k + 1), Matrix(size, k + 1),
                Matrix(size, options_.components * y_.cols), Matrix(y_.rows, y_.cols)};
     outer_ = Matrix(size, y_.rows * y_.cols);
+    if (size == 1) result_.layers = Matrix(k, outer_.cols);
   }
 
   // `x` is what the first `depth` steps of all of `members` give.
@@ -126,7 +128,7 @@ class Searcher {
     const auto choose = [&](Span predictions, Index column) {
       Errors errors = pooled_errors(source(predictions), y_, nullptr);
       const Row shares = equal_shares(errors);
-      const Index count = choose_components(errors, rule_, shares);
+      const Index count = rule_ ? choose_components(errors, *rule_, shares) : options_.components;
       result_.counts(c, column) = double(count);
       result_.scores(c, column) = (array(errors.squares, count) * shares).sum();
       return errors;
@@ -139,6 +141,8 @@ class Searcher {
         layer(0, i * m) = std::numeric_limits<double>::quiet_NaN();
       }
       choose(layer, fold.id);
+      if (result_.layers.data)
+        array(result_.layers, fold.id) = array(layer, Index(result_.counts(c, fold.id)));
       const double* chosen = plain.row(Index(result_.counts(c, fold.id)));
       for (const Index i : fold.predicted) std::copy_n(chosen + i * m, m, &outer_(c, i * m));
     }
@@ -151,7 +155,7 @@ class Searcher {
   std::span<const std::vector<StepSpec>> candidates_;
   NestedFolds nested_;
   Options options_;
-  Rule rule_;
+  std::optional<Rule> rule_;
   Selector select_;
   Stage stage_;
   Search result_;
@@ -174,7 +178,7 @@ BadCandidate::BadCandidate(Index number, const char* cause)
 
 Search search(const Data& data, const Axis& axis, std::span<const std::vector<StepSpec>> candidates,
               std::span<const Index> groups, std::span<const Index> labels, Options options,
-              Rule rule) {
+              std::optional<Rule> rule) {
   check(data, groups);
   check(data, labels);
   if (candidates.empty()) refuse("there are no candidates");

@@ -19,6 +19,9 @@ struct Search {
   Matrix scores;       // the squared errors there, relative to each response's variance, and summed
   Matrix squares;      // per candidate, over all rows: PRESS by count from 1 and response
   Matrix predictions;  // n x m: each row's, by the best candidate of its outer fold
+  // Only for a single candidate, a row per outer fold: n x m predictions by models without it, at
+  // the count that it chose. Those of the other rows are cross-validated among them.
+  Matrix layers = {};
 };
 
 // A candidate's steps are wrong or do not suit the spectra.
@@ -27,10 +30,11 @@ struct BadCandidate : std::invalid_argument {
 };
 
 // `labels` numbers each row's fold from 0. options.components is the most to try. Steps that
-// candidates have in common at their start run once. Ties go to the earlier candidate.
+// candidates have in common at their start run once. Ties go to the earlier candidate. Without a
+// rule, all components are used.
 Search search(const Data& data, const Axis& axis, std::span<const std::vector<StepSpec>> candidates,
               std::span<const Index> groups, std::span<const Index> labels, Options options,
-              Rule rule);
+              std::optional<Rule> rule);
 
 // repeats x (components * m): PRESS when the groups are dealt at random into `folds` folds.
 Matrix repeated_press(const Data& data, const Axis& axis, std::span<const StepSpec> steps,

@@ -52,7 +52,7 @@ void multiply(const Source& a, const Source& b, Span out, Write write) {
   const Index pieces = std::max(Index(work / 2e8), Index{available_threads()});
   const Index unit = !is_plain(b) ? converted_width(b) : b.is_row_major() ? kernels().panel : 4;
   Index step = round_up(ceil_div(b.cols, pieces), unit);
-  while (b.cols % step == 1) step += unit;
+  while (b.cols > 1 && b.cols % step == 1) step += unit;
   parallel_ranges(b.cols, step, work, [&](Index first, Index count) {
     serial(a, b.col_range(first, count), out.col_range(first, count), write);
   });

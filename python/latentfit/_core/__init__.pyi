@@ -237,7 +237,7 @@ def search(
     settings: Settings,
     rule: int,
     make_progress: _MakeProgress,
-) -> tuple[_Floats, _Floats, _Floats, _Floats]: ...
+) -> tuple[_Floats, _Floats, _Floats, _Floats, _Floats]: ...
 def repeated_press(
     x: _Array,
     y: _Array,

@@ -15,6 +15,7 @@ from .._arrays import Floats, as_count
 from .._cases import make_cases, response_index
 from .._labels import listing
 from .._progress import Progress
+from .._samples import Samples
 from .._settings import make_settings
 from .._training import Training
 from ..analysis.result import Analysis, Options, Validation
@@ -23,7 +24,6 @@ from ..preprocessing import Kind, specs_of
 from ..validation import RULES, CrossValidation, Rule
 from .frozen import with_record
 from .model import Calibration
-from .samples import Samples
 
 LIMITS = ("cv", "jm", "chisq", "ddmoments")
 _UNUSUAL_RESIDUAL = 3
@@ -167,7 +167,7 @@ def build(
             data.y,
             samples.axis,
             samples.groups,
-            samples.folds(),
+            None if samples.cv is None else samples.folds(),
             specs_of(preprocess),
             options,
             Progress,
@@ -203,7 +203,7 @@ def build(
         inputs,
         validation,
         record,
-        texts | {"data.sha256": fingerprint(data.x, data.y)},
+        texts | {"data.sha256": _fingerprint(data.x, data.y)},
     )
 
 
@@ -245,7 +245,7 @@ def _texts(names: list[Any], units: Any, metadata: Mapping[str, str] | None) -> 
     return texts
 
 
-def fingerprint(x: Any, y: Any) -> str:
+def _fingerprint(x: Any, y: Any) -> str:
     """Return the hash that a model keeps of its calibration set."""
     digest = hashlib.sha256()
     for values in (x, y):

@@ -13,7 +13,6 @@ from .. import _core
 from .._arrays import Floats, Indices
 
 _TAIL = 0.002  # of a class's own spectra, that its limit would flag if they were normal
-_PARTS = 10
 
 
 def learn_table(predicted: Floats, codes: Indices, priors: Floats) -> Floats:
@@ -41,12 +40,15 @@ def learn_table(predicted: Floats, codes: Indices, priors: Floats) -> Floats:
 
 
 def held_out_probabilities(
-    predicted: Floats, codes: Indices, priors: Floats, folds: Indices
+    layers: Floats, codes: Indices, priors: Floats, folds: Indices
 ) -> Floats:
-    """Return each row's probabilities by a table that was learnt without its fold."""
-    result, parts = np.empty_like(predicted), folds % _PARTS
-    for part in np.unique(parts):
-        own = parts == part
+    """Return each row's probabilities by a table that was learnt without its fold.
+
+    `layers[f]` holds predictions by models that did not see fold f.
+    """
+    result = np.empty(layers.shape[1:])
+    for fold, predicted in enumerate(layers):
+        own = folds == fold
         table = learn_table(predicted[~own], codes[~own], priors)
         result[own] = _core.classify(table, predicted[own])[0]
     return result

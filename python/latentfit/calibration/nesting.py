@@ -16,19 +16,19 @@ from .._cases import response_index
 from .._labels import response_number
 from .._latent import LatentModel
 from .._progress import Progress
+from .._samples import Samples
 from .._settings import Settings
 from ..folds import fold_labels
 from ..plots import style
-from ..preprocessing import Step, as_steps, specs_of
+from ..preprocessing import Step, as_steps, describe_spec, specs_of
 from ..reports import Figure, Report, Reportable, Section, Table, counted, format_number
 from ..validation import Rule
 from .building import Choices
-from .samples import Samples
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_DEFAULT_FOLDS, _DEFAULT_COMPONENTS = 10, 10
+_DEFAULT_COMPONENTS = 10
 _MOST_RESPONSES = 7  # that get findings and lines
 
 
@@ -109,7 +109,7 @@ def _settings_of(model: Any) -> Settings:
 
 
 def recipe_name(steps: list[Step]) -> str:
-    return ", ".join(map(repr, steps)) or "none"
+    return ", ".join(map(describe_spec, specs_of(steps))) or "none"
 
 
 class NestedValidation(Reportable):
@@ -126,15 +126,11 @@ class NestedValidation(Reportable):
     def __init__(
         self, samples: Samples, candidates: list[list[Step]], settings: Settings, rule: Rule
     ) -> None:
-        data, folds = samples.data, samples.folds()
-        labels = (
-            samples.groups % _DEFAULT_FOLDS
-            if folds is None
-            else fold_labels(folds, len(data.x), "a nested cross-validation")
-        )
+        data = samples.data
+        labels = fold_labels(samples.folds(), len(data.x), "a nested cross-validation")
         settings = settings._replace(components=settings.components or _DEFAULT_COMPONENTS)
         try:
-            counts, scores, press, predictions = _core.search(
+            counts, scores, press, predictions, _ = _core.search(
                 data.x,
                 data.y,
                 samples.axis,

@@ -12,21 +12,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .. import _core
 from .._arrays import Floats, Indices, as_numbers
 from .._estimator import Estimator
 from .._files import PathLike
 from .._labels import listing, row_labels
+from .._progress import Progress
+from .._samples import Samples
+from .._settings import make_settings
 from .._training import Training
 from ..folds import fold_labels, number_labels
+from ..preprocessing import specs_of
 from ..reports import Report, Reportable
 from ..spectra import Spectra, find_name
-from .building import Choices, build
+from ..validation import RULES
+from .building import Built, Choices, build
 from .classifier import ClassAssessment, Classifier
 from .discriminant import held_out_probabilities, learn_table
 from .frozen import with_record
-from .samples import Samples
 
-_MOST_CLASSES = 200
+_MOST_CLASSES, _FOLDS = 200, 10
 
 
 class PLSDA(Estimator, Reportable):
@@ -113,9 +118,9 @@ class PLSDA(Estimator, Reportable):
             with_residuals=False,
         )
 
-        folds = fold_labels(samples.folds(), len(codes), "PLSDA")  # type: ignore[arg-type]
+        folds = fold_labels(samples.folds(), len(codes), "PLSDA")
         predicted = built.validation.predictions[built.native.model.components - 1]
-        self.cv_probabilities_ = held_out_probabilities(predicted, codes, priors, folds)
+        self.cv_probabilities_ = self._validate(samples, built, codes, priors, folds % _FOLDS)
         chosen, confusion = (
             self.cv_probabilities_.argmax(axis=1),
             np.zeros((len(classes),) * 2, int),
@@ -221,6 +226,27 @@ class PLSDA(Estimator, Reportable):
             return self.classifier_._spectra(X, None)[0]
         return self._features(X)
 
+    def _validate(
+        self, samples: Samples, built: Built, codes: Indices, priors: Floats, folds: Indices
+    ) -> Floats:
+        """Repeat the whole fit without each fold, the choice of a count included."""
+        data, is_auto = samples.data, built.record["rule"] != "given"
+        if folds.max() < 2:
+            raise ValueError("PLSDA needs at least 3 folds")
+        most = len(built.validation.press) if is_auto else built.native.model.components
+        layers = _core.search(
+            data.x,
+            data.y,
+            samples.axis,
+            [specs_of(self.preprocess)],
+            samples.groups,
+            folds,
+            make_settings(most, self.scale, False),
+            RULES.index("one-se") if is_auto else -1,
+            Progress,
+        )[4]
+        return held_out_probabilities(layers.reshape(-1, *data.y.shape), codes, priors, folds)
+
     def _priors(self, classes: NDArray[Any], codes: Indices) -> Floats:
         given = self.priors
         if given is None or (isinstance(given, str) and given == "uniform"):
@@ -239,6 +265,8 @@ def _encode(X: Any, y: Any) -> tuple[Any, NDArray[Any], Any]:
     """Return X without a column that y names, the sorted classes, and each row's class number."""
     if isinstance(y, str) and isinstance(X, Spectra):
         y = np.asarray(X.columns[find_name(y, X.columns)])
+        # A column of whole numbers is read as floats if it had an empty cell.
+        y = y.astype(int) if y.dtype.kind == "f" and np.array_equal(y, y.round()) else y
     elif isinstance(y, str) and hasattr(type(X), "columns"):
         name = find_name(y, X.columns)
         X, y = X[[column for column in X.columns if column != name]], X[name]
@@ -258,7 +286,9 @@ def _encode(X: Any, y: Any) -> tuple[Any, NDArray[Any], Any]:
     numbers = number_labels(labels, "y")
     distinct = labels[np.unique(numbers, return_index=True)[1]]
     if any(isinstance(v, float) and not v.is_integer() for v in distinct.tolist()):
-        raise ValueError("Unknown label type: y is continuous. Use PLS, or make the labels text.")
+        raise ValueError(
+            "Unknown label type: y is continuous. Fit a regression, or make the labels text."
+        )
     if (
         isinstance(y, (list, tuple))
         and len(set(map(type, distinct))) == 1
@@ -277,4 +307,4 @@ def _stratified(groups: Indices, codes: Indices) -> Indices:
     """Deal the groups into folds, class by class."""
     first_rows = np.unique(groups, return_index=True)[1]
     turns = np.argsort(np.argsort(codes[first_rows], kind="stable"))
-    return np.asarray(turns[groups] % 10)
+    return np.asarray(turns[groups] % _FOLDS)

@@ -47,14 +47,16 @@ def calibration_report(calibration: Calibration) -> Report:
                 (9.2, 2.8),
             ),
         )
-    model.append(facts_of(calibration))
-    sections = [Section("Calibration", model), *common_sections(calibration)]
-    if analysis is not None:
-        sections += [
-            Section(s.title, s.items, detail=True)
-            for s in of_analysis.sections(analysis)
-            if s.title not in ("Significance", "Number of components")
-        ]
+    parts = {s.title: s.items for s in of_analysis.sections(analysis)} if analysis else {}
+    sections = [
+        Section("Calibration", [*parts.pop("Fit", []), *model, facts_of(calibration)]),
+        *common_sections(calibration),
+    ]
+    sections += [
+        Section(title, items, detail=True)
+        for title, items in parts.items()
+        if title not in ("Significance", "Number of components")
+    ]
     return Report(
         f"Calibration of {in_words(calibration.response_names)}",
         subtitle_of(calibration),
@@ -121,7 +123,9 @@ def common_sections(model: FrozenModel) -> list[Section]:
     """Return the sections on any model's samples and recipe."""
     note = "Judged by models fitted without them. They are in the model."
     samples = [
-        Table("Outliers", model.outliers, note, _HEADERS),
+        Table(
+            "Outliers", model.outliers.iloc[:, : 3 if model._native.classes else 4], note, _HEADERS
+        ),
         Table("Excluded", model.excluded, headers=_HEADERS),
     ]
     recipe = (

@@ -12,6 +12,7 @@ import pandas as pd
 from .. import _core
 from .._arrays import as_count
 from .._labels import response_number
+from .._samples import Samples
 from .._settings import Settings
 from ..plots import style
 from ..preprocessing import (
@@ -30,7 +31,6 @@ from ..reports import Figure, Report, Reportable, Section, Table, counted
 from ..selection import Selection
 from .building import Choices, build
 from .nesting import NestedValidation, recipe_name
-from .samples import Samples
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -64,9 +64,13 @@ class Transfer(Reportable):
             ]
         resampling = _core.Recipe(own_axis, raw.shape[1], prefix)
         seen = resampling.transform(raw, True)
-        samples = _core.link_rows(
-            wanted, pd.factorize(pd.Index(labels))[0] if named else np.zeros(0, np.intp)
-        )
+        samples = primary.groups if isinstance(primary, Spectra) else labels
+        ids = np.zeros(0, np.intp) if samples is None else pd.factorize(pd.Index(samples))[0]
+        samples = _core.link_rows(wanted, ids)
+        if samples.max() + 1 < _FEWEST_STANDARDS:
+            raise ValueError(
+                f"a transfer needs {_FEWEST_STANDARDS} different standards, got {samples.max() + 1}"
+            )
 
         def run(x: Any) -> Floats:
             return np.asarray(model._run(x, False, False, None))
@@ -110,7 +114,8 @@ class Transfer(Reportable):
                 for name, x in (("Before", seen), ("After", held_out[best]))
             }
         )
-        self._axis, self._count = model.axis, len(raw)
+        self._axis, self._count = model.axis, int(samples.max()) + 1
+        self._spread, self._span = spread, run(wanted).std(axis=0) / spread
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw how far the standards' spectra are from the primary ones, before and after."""
@@ -120,13 +125,23 @@ class Transfer(Reportable):
 
     def report(self) -> Report:
         findings = []
-        for name, row in self.table.head(12).iterrows():
+        for k, (name, row) in enumerate(self.table.head(12).iterrows()):
             before, after, *test = (format_number(value, 3) for value in row)
             text = (
                 f"{name}: the instruments differ by {before} before the "
                 f"transfer, and by {after} after it."
             )
             text += " The test set's error goes from {} to {}.".format(*test) if test else ""
+            if row["after"] > 0.7 * self._span[k] * self._spread[k]:
+                text += (
+                    " That is nearly as much as the standards vary: "
+                    "check that they are paired rightly."
+                )
+            if self._span[k] < 0.6:
+                text += (
+                    " The standards vary far less than the calibration "
+                    "set, so other samples may do worse."
+                )
             worse = row.iloc[-1] > row.iloc[-2]
             findings.append(
                 text + " The transfer does harm here: try a bias correction." * bool(worse)

@@ -14,6 +14,7 @@ from .._arrays import Floats, Indices, as_numbers
 from .._cases import complete_rows
 from .._labels import column_names, column_order, in_row_order, response_number
 from .._progress import Progress
+from .._samples import responses_of
 from ..plots import style
 from ..reports import (
     Figure,
@@ -28,15 +29,14 @@ from ..reports import (
 )
 from ..spectra import Spectra, find_name
 from .assessment import Assessment
-from .building import fingerprint
 from .frozen import now
 from .model import Calibration
-from .samples import responses_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LARGEST_SLOPE_ERROR = 0.2  # relative, that a correction accepts
+_SAME_SPECTRUM = 1e-20  # a neighbour distance that is rounding
 _HEADERS = {
     "response": "Response", "rmsep": "RMSEP", "sep": "SEP", "bias": "Bias", "slope": "Slope",
     "intercept": "Intercept", "r2": "R²", "rpd": "RPD", "rer": "RER", "coverage": "Coverage",
@@ -51,7 +51,6 @@ class Paired(NamedTuple):
     assessment: Assessment
     reference: Floats
     samples: Indices  # the same for replicate scans
-    is_calibration_set: bool
 
 
 def pair_up(calibration: Calibration, X: Any, y: Any, axis: Any) -> Paired:
@@ -81,10 +80,7 @@ def pair_up(calibration: Calibration, X: Any, y: Any, axis: Any) -> Paired:
         if labels is None
         else pd.factorize(pd.Index(labels), use_na_sentinel=False)[0]
     )
-    is_own = len(x) == calibration.n_samples and fingerprint(
-        x, reference
-    ) == calibration.metadata.get("data.sha256")
-    return Paired(assessment, reference, _core.link_rows(x, ids), is_own)
+    return Paired(assessment, reference, _core.link_rows(x, ids))
 
 
 class Validation(Reportable):
@@ -261,8 +257,12 @@ class Validation(Reportable):
 
     def _findings(self) -> list[str]:
         found, calibration = [], self.calibration
-        if self._paired.is_calibration_set:
-            found.append("These are the calibration's own samples, so this is no validation.")
+        if own := int((self.assessment.neighbor < _SAME_SPECTRUM).sum()):
+            effect = "is no validation" if 2 * own > len(self.assessment) else "flatters the model"
+            found.append(
+                f"{own} of the {len(self.assessment)} spectra are in the "
+                f"calibration set, so this {effect}."
+            )
         for k, (name, row) in enumerate(self.statistics.iterrows()):
             tests = self.tests.iloc[k]
             faults = {

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..calibration import Calibration
+from ..folds import Blocks
 from ..pls import PLS
 from ..selection import Selection
 from ..validation import cross_validate
 from ._inputs import Values
 from ._options import together
+from ._terms import cv_column
 from ._training import Sets
 
 if TYPE_CHECKING:
@@ -64,6 +66,15 @@ def infer(
             raise ValueError(
                 f"{kind} would flatter variables that were selected by y; use nested or repeated"
             )
+        if kind == "nested" and values["n_components"]:
+            raise ValueError("nested judges the choice of components, and --components leaves none")
+        if kind in ("bootstrap", "repeated") and (
+            cv_column(values["cv"]) or isinstance(sets.arguments["cv"], Blocks)
+        ):
+            raise ValueError(
+                f"{kind} draws samples at random, across the folds of --cv; "
+                f"name what belongs together with --groups"
+            )
     found = {kind: _run(kind, values, calibration, sets, steps) for kind in kinds}
     return [report for report, _ in found.values()], {
         kind: table for kind, (_, table) in found.items()
@@ -76,8 +87,9 @@ def _run(
     import pandas as pd
 
     from .. import inference
+    from .._samples import Samples
     from ..calibration.nesting import nested_cross_validate, repeated_cross_validate
-    from ..folds import Interleaved
+    from ..folds import fold_labels
     from ..reports import Report, Section, Table
 
     analysis, seed, count = calibration.analysis, values["seed"], values["resamples"]
@@ -88,13 +100,13 @@ def _run(
     )
     assert analysis.cv is not None
     assert isinstance(model, PLS)
-    folds = Interleaved(min(10, len(X) if groups is None else len(set(groups))))
+    # The calibration's own folds, since they may say which rows depend on each other.
+    samples = Samples.gather(sets.train, sets.responses, None, None, **sets.arguments)
+    is_plain = values["cv"] in (None, "loo")
+    folds = samples.groups % 10 if is_plain else fold_labels(samples.folds(), len(X), kind)
     longest = PLS(len(analysis.cv.press), model.scale)
-    raw = {
-        "preprocess": steps,
-        "groups": sets.arguments["groups"],
-        "exclude": sets.arguments["exclude"],
-    }
+    raw: dict[str, Any] = sets.arguments | {"preprocess": steps}
+    cv = raw.pop("cv")
     result: Any
     if kind == "selectivity":
         result = inference.describe(model)
@@ -103,10 +115,12 @@ def _run(
         errors = cross_validate(longest, X, y, folds, groups, adjust=True).adjcv
         counts = pd.RangeIndex(1, len(analysis.cv.press) + 1, name="component")
         table = pd.DataFrame(errors, counts, cases.y_names)
-        note = f"RMSECV in {folds.k} folds, less its bias from training on fewer rows."
+        note = f"RMSECV in {folds.max() + 1} folds, less its bias from training on fewer rows."
         return Report("", "", [], [Section("Adjusted error", [Table("adjCV", table, note)])]), table
     if kind == "jackknife":
-        result = inference.jackknife(model, X, y, "loo" if len(X) <= 1000 else folds, groups)
+        result = inference.jackknife(
+            model, X, y, "loo" if is_plain and len(X) <= 1000 else folds, groups
+        )
     elif kind == "bootstrap":
         result = inference.bootstrap(model, X, y, count, groups, seed=seed)
     elif kind == "permutation":
@@ -117,13 +131,15 @@ def _run(
         result = inference.van_der_voet(analysis.cv, y, groups, seed=seed)
     elif kind == "repeated":
         result = repeated_cross_validate(
-            longest, sets.train, sets.responses, folds.k, seed=seed, **raw
+            longest, sets.train, sets.responses, int(folds.max()) + 1, seed=seed, **raw
         )
     else:
         result = nested_cross_validate(
-            longest, sets.train, sets.responses, rule=values["rule"] or "one-se", **raw
+            longest,
+            sets.train,
+            sets.responses,
+            None if is_plain else cv,
+            rule=values["rule"] or "one-se",
+            **raw,
         )
-    return result.report(), result.coefficients if kind in (
-        "jackknife",
-        "bootstrap",
-    ) else result.table
+    return result.report(), result.table if hasattr(result, "table") else result.coefficients

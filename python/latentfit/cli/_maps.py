@@ -110,6 +110,7 @@ def _draw(
             aspect="equal" if max(shape) < 10 * min(shape) else "auto",
         )
         ax.set(title=literal(name), xlabel="Sample", ylabel="Line")
+        ax.locator_params(integer=True)
         figure.colorbar(shown, label="Probability" if classified else literal(calibration.units[k]))
     figure.supxlabel(f"Grey: outliers and invalid pixels ({untrusted.mean():.1%})", size="small")
     with warnings.catch_warnings():

@@ -69,13 +69,16 @@ reading_options = together(
     click.option("--resample", is_flag=True, help="Interpolate files onto one axis."),
 )
 
+replicates_option = text_option(
+    "--replicates", "REGEX|none", "The part of an id that tells replicates apart."
+)
 reference_options = together(
     click.option("--reference", type=INPUT, help="Laboratory values, joined by sample id."),
     text_option("--reference-id", "COLUMN", "Their column of ids."),
     text_option("--reference-sheet", "NAME", "Their sheet."),
     text_option("--reference-header", "ROW", "Their header's row."),
     click.option("--reference-decimal", type=_MARKS, help="Their decimal mark."),
-    text_option("--replicates", "REGEX|none", "The part of an id that tells replicates apart."),
+    replicates_option,
     click.option(
         "--duplicates",
         type=click.Choice(["error", "mean"]),

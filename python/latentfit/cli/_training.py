@@ -126,11 +126,15 @@ def read_training(values: Values, numeric: bool = True) -> Sets:
         warnings.warn(f"left out, for lack of a reference value: {listing(lacking)}", stacklevel=2)
     chosen = selected(data, values["select"])
     train, test = known & chosen, known & ~chosen & ~excluded
-    if shared := sorted(set(samples[train & ~excluded]) & set(samples[test])):
-        raise ValueError(
-            f"select= puts scans of {listing(shared)} in both the training and the test set, "
-            "which would flatter the test; select whole samples"
-        )
+    units = {"samples": samples}
+    if batches:
+        units["groups"] = np.asarray(data.columns[find_name(batches, data.columns)])
+    for kind, unit in units.items():
+        if shared := sorted(set(unit[train & ~excluded]) & set(unit[test]), key=str):
+            raise ValueError(
+                f"select= puts scans of {listing(shared)} in both the training and the test set, "
+                f"which would flatter the test; select whole {kind}"
+            )
     if not train.any():
         raise ValueError("none of the selected rows has a reference value")
     rows = data if train.all() else data.take(train)

@@ -90,12 +90,15 @@ def fit(**values: Any) -> None:
       latentfit fit --recipe fat.toml
     """
     from ..analysis.result import RESULTS
+    from ..reports import save_tables
     from ..reports.text import report_text
 
     steps, outputs = parse_steps(values["preprocess"]), outputs_for(values)
     files = (*claim_model(values, outputs), outputs.optional(values["save_recipe"]))
     tables = (*RESULTS, "coefficients", "vip")
-    results = values["results"] and outputs.tables(values["results"], tables)
+    results = values["results"] and outputs.tables(
+        values["results"], dict.fromkeys((*tables, *values["inference"]))
+    )
 
     sets = read_training(values)
     calibration, search = _calibrate(values, sets, steps)
@@ -107,7 +110,7 @@ def fit(**values: Any) -> None:
         *extras
     )
     if results:
-        calibration.analysis.save_results(results, tables)
+        save_tables(results, calibration.analysis.results(tables) | inference)
     write_model(calibration, report, files)
     result = describe_model(calibration) | {
         "test": validation and describe_validation(validation),

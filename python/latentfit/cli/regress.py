@@ -10,6 +10,7 @@ import click
 import numpy as np
 
 from .. import _core
+from .._labels import listing
 from ..folds import Interleaved, number_labels
 from ..io import read_chunks
 from ..opls import OPLS
@@ -112,9 +113,7 @@ def _fit(values: Values) -> tuple[PLS | OPLS, CrossValidation]:
         return plain.fit_chunks(chunks, Interleaved(values["folds"])), plain.cv_
     model = plain if values["orthogonal"] is None else OPLS(values["orthogonal"], values["scale"])
     X, y, _, groups = _arrays(values, read_spectra(values, columns))
-    if groups is None:
-        groups = np.arange(len(X))
-    groups = _core.link_rows(X.to_numpy(), number_labels(groups, "groups"))
+    groups = number_labels(groups, "groups")
     return model.fit(X, y), cross_validate(
         model, X, y, Interleaved(max(2, min(values["folds"], groups.max() + 1))), groups
     )
@@ -132,7 +131,15 @@ def _arrays(values: Values, data: Spectra) -> tuple[Any, Any, None, Any]:
     X = pd.DataFrame(
         data.X, data.ids, data.channels if data.axis is None else data.axis, copy=False
     )
-    groups: Any = data.groups if data.named else None
-    if values["groups"]:
-        groups = np.asarray(data.columns[find_name(values["groups"], data.columns)])
-    return X, y.set_axis(X.index), None, groups
+    given = np.asarray(
+        data.columns[find_name(values["groups"], data.columns)] if values["groups"] else data.groups
+    )
+    if not values["incomplete"] and np.isnan(data.X).any():
+        gapped = np.array(data.ids)[np.isnan(data.X).any(axis=1)].tolist()
+        raise ValueError(
+            f"the spectra {listing(gapped)} have empty cells; --incomplete uses the rest of them"
+        )
+    linked = _core.link_rows(
+        data.X, np.concatenate([number_labels(v, "groups") for v in (given, data.groups)])
+    )
+    return X, y.set_axis(X.index), None, given[np.unique(linked, return_index=True)[1]][linked]

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import click
 import numpy as np
 
 from ..calibration import load
-from ..io import read
 from ..standardization import DirectStandardization, PiecewiseStandardization
 from . import _options as options
-from ._inputs import check_quantity, outputs_for, reading
+from ._inputs import check_quantity, outputs_for, read_spectra
 from ._output import note, show
+
+_JOIN_OPTIONS = (
+    "reference",
+    "reference_id",
+    "reference_sheet",
+    "reference_header",
+    "reference_decimal",
+)
 
 
 @click.command(short_help="Move a model to another instrument.")
@@ -38,6 +46,10 @@ from ._output import note, show
 @click.option(
     "--rank", type=click.IntRange(1, 10**6), metavar="N", help="Directions to keep, for ds."
 )
+@click.option(
+    "--test", type=options.SOURCE, help="Other samples on the second instrument, with their values."
+)
+@options.replicates_option
 @options.report_option
 @options.json_option
 @options.reading_options
@@ -61,20 +73,25 @@ def transfer(**values: Any) -> None:
             if own == "ds"
             else PiecewiseStandardization(values["half_window"])
         )
-    outputs = outputs_for(values | {"spectra": (values["primary"], values["secondary"])})
+    sources = [values[name] for name in ("primary", "secondary", "test") if values[name]]
+    outputs = outputs_for(values | {"spectra": sources})
     model_file, report = outputs.claim(values["output"]), outputs.optional(values["report"])
-    first, second = (
-        read(values[name], resample=values["resample"], **reading(values))
-        for name in ("primary", "secondary")
+    joinless = {**dict.fromkeys(_JOIN_OPTIONS), "duplicates": "error", **values}
+    first, second = (read_spectra(joinless | {"spectra": source}) for source in sources[:2])
+    test = values["test"] and read_spectra(
+        joinless | {"spectra": values["test"]}, model.response_names
     )
     check_quantity(model, first, values["primary"])
     if first.named and second.named:
+        first, second = (
+            replace(part, ids=[name.casefold() for name in part.ids]) for part in (first, second)
+        )
         if not (shared := list(set(first.ids) & set(second.ids))):
             raise ValueError("the two sets share no sample id, so their spectra cannot be paired")
         if left := len(first) + len(second) - np.isin([*first.ids, *second.ids], shared).sum():
             note(f"Left out: {left} spectra that were measured on one instrument only")
         first, second = (part.take(np.isin(part.ids, shared)) for part in (first, second))
-    result = model.transfer(first, second, method)
+    result = model.transfer(first, second, method, test=test)
     if report:
         result.to_html(report)
     result.calibration.save(model_file)

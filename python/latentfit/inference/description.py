@@ -119,7 +119,7 @@ class Description(Reportable):
             ]
             findings.append(
                 f"RMSECV is {in_words(pairs)}. The one-standard-error rule chooses "
-                f"{counted(self.cv.select(), 'component')}."
+                f"{self._choice()}."
             )
             fit.append(self._figure("Cross-validated error", "errors"))
         if isinstance(model, OPLS) and model.n_components_ > 1:
@@ -163,6 +163,12 @@ class Description(Reportable):
 
     def __repr__(self) -> str:
         return f"Description of {self.model!r}"
+
+    def _choice(self) -> str:
+        assert self.cv is not None
+        if isinstance(self.model, OPLS):
+            return counted(self.cv.select() - 1, "orthogonal component")
+        return counted(self.cv.select(), "component")
 
     def _figure(self, title: str, what: str) -> Figure:
         return Figure(title, partial(self.plot, what=what), size=_WIDE)

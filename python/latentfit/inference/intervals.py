@@ -15,8 +15,8 @@ from .._cases import response_index, variable_index
 from .._labels import response_number
 from .._latent import DIVISOR
 from .._progress import Progress
-from .._training import Training
-from ..folds import describe_scheme, fold_labels, group_members, make_folds, per_row
+from .._samples import Samples
+from ..folds import fold_labels, group_members
 from ..plots import style
 from ..plots.variables import VariableAxis
 from ..pls import PLS
@@ -34,7 +34,7 @@ def jackknife(
     X: Any,
     y: Any,
     cv: Any = "loo",
-    groups: Any = None,
+    groups: Any = "auto",
     *,
     level: float = 0.95,
     units: Units = "original",
@@ -49,7 +49,9 @@ def jackknife(
     ----------
     model : PLS
         Only its parameters are used.
-    X, y, cv, groups
+    X, y, groups
+        As in `calibrate`: by default, rows that share an id or a spectrum stay together.
+    cv : default "loo"
         As in `cross_validate`. Each row has to be left out once.
     level : float, default 0.95
     units : {"original", "scaled"}
@@ -57,9 +59,9 @@ def jackknife(
     axis : array-like, optional
         Wavelengths for the plots. By default, the column names if they are numbers.
     """
-    data, level = Training(X, y), as_share(level, "level")
-    fitted, estimates = _estimate(model, data, units)
-    folds = make_folds(cv, data, groups)
+    samples, level = Samples.gather(X, y, axis, None, groups, cv), as_share(level, "level")
+    data, (fitted, estimates) = samples.data, _estimate(model, samples, units)
+    folds = samples.folds("loo")
     fold_labels(folds, len(data.x), "the jackknife")
     replicates, (errors,) = _core.jackknife(
         data.x, data.y, fitted._settings(), folds.left_out, units == "scaled", Progress
@@ -75,8 +77,8 @@ def jackknife(
         "t": t,
         "p": 2 * stdtr(df, -np.abs(t)),
     }
-    source = f"{len(replicates)} refits, {describe_scheme(cv, groups is not None)}"
-    return Intervals("jackknife", source, level, fitted, columns, replicates, axis)
+    source = f"{len(replicates)} refits, {samples.scheme(len(replicates))}"
+    return Intervals("jackknife", source, level, fitted, columns, replicates, samples.axis)
 
 
 def bootstrap(
@@ -84,7 +86,7 @@ def bootstrap(
     X: Any,
     y: Any,
     resamples: int = 1000,
-    groups: Any = None,
+    groups: Any = "auto",
     *,
     level: float = 0.95,
     seed: int = 0,
@@ -93,15 +95,13 @@ def bootstrap(
 ) -> Intervals:
     """Find percentile intervals for the coefficients and VIP, by refitting to resampled rows.
 
-    With `groups`, whole groups are drawn. The result depends on the seed, and not on the thread
+    Whole groups are drawn. The result depends on the seed, and not on the thread
     count. The other parameters are as in `jackknife`.
     """
-    data, level = Training(X, y), as_share(level, "level")
+    samples, level = Samples.gather(X, y, axis, None, groups, None), as_share(level, "level")
     resamples = as_permutations(resamples, "resamples", 2)
-    fitted, estimates = _estimate(model, data, units)
-    members = group_members(
-        np.arange(len(data.x)) if groups is None else per_row(groups, data, "groups")
-    )
+    data, (fitted, estimates) = samples.data, _estimate(model, samples, units)
+    members = group_members(samples.groups)
     if len(members[1]) < 3:
         raise ValueError("the bootstrap needs at least 2 groups")
     replicates, (errors, lower, upper) = _core.bootstrap(
@@ -116,18 +116,23 @@ def bootstrap(
         Progress,
     )
     columns = {"estimate": estimates, "se": errors, "lower": lower, "upper": upper}
-    source = f"{resamples} resamples of {'rows' if groups is None else 'whole groups'}, seed {seed}"
-    return Intervals("bootstrap", source, level, fitted, columns, replicates, axis)
+    source = (
+        f"{resamples} resamples of {'whole groups' if samples.are_grouped else 'rows'}, seed {seed}"
+    )
+    return Intervals("bootstrap", source, level, fitted, columns, replicates, samples.axis)
 
 
-def _estimate(model: PLS, data: Training, units: Units) -> tuple[PLS, Floats]:
+def _estimate(model: PLS, samples: Samples, units: Units) -> tuple[PLS, Floats]:
     """Return the model of all rows, and its coefficients and VIP as one row of replicates."""
     if not isinstance(model, PLS) or model.missing:
         raise TypeError(f"model must be a PLS(...) without missing values, got {model!r}")
     if units not in ("original", "scaled"):
         raise ValueError(f"units must be 'original' or 'scaled', got {units!r}")
     fitted = PLS(model.n_components, model.scale)
-    fitted._predictor, complete = fitted._fit(data)
+    try:
+        fitted._predictor, complete = fitted._fit(samples.data)
+    except ValueError as error:
+        raise samples.explained(error) from None
     if not complete:
         fitted._warn_of_shortfall()
     coefficients = np.atleast_2d(fitted.coef_)
@@ -203,7 +208,7 @@ class Intervals(Reportable):
             clear = table[(table["lower"] > 0) | (table["upper"] < 0)]
             findings.append(
                 f"The {self.method} finds {len(clear)} of {p} coefficients for {name} clear of "
-                f"zero; chance alone would give about {(1 - self.level) * p:.0f}."
+                "zero. Neighbouring channels move together, so that count is no test of the model."
             )
             order = np.argsort(-(clear["estimate"] / clear["se"]).abs().to_numpy(), kind="stable")
             items += [

@@ -15,15 +15,13 @@ from .._cases import response_index
 from .._labels import listing, response_number
 from .._latent import LatentModel
 from .._progress import Progress
+from .._samples import Samples
 from .._settings import Settings
 from .._training import Training
 from ..folds import (
     Folds,
-    Interleaved,
     Lists,
-    describe_scheme,
     group_members,
-    make_folds,
     number_labels,
     per_row,
 )
@@ -42,7 +40,7 @@ def permutation_test(
     X: Any,
     y: Any,
     cv: Any = None,
-    groups: Any = None,
+    groups: Any = "auto",
     *,
     permutations: int = 999,
     seed: int = 0,
@@ -55,29 +53,28 @@ def permutation_test(
     Parameters
     ----------
     model : PLS, OPLS or PCR
-    X, y, cv
-        As in `cross_validate`. The default is 10 interleaved folds.
-    groups : array-like of shape (n_samples,), optional
+    X, y, cv, groups
+        As in `calibrate`: by default, rows that share an id or a spectrum are a group.
         Groups are left out whole, and trade their responses whole: with any other group if y is
         constant within each, and otherwise with groups of the same size.
     """
     if not isinstance(model, LatentModel):
-        raise TypeError(f"model must be a PLS(...), an OPLS(...) or a PCR(...), got {model!r}")
-    data = Training(X, y)
-    groups = None if groups is None else per_row(groups, data, "groups")
-    members = group_members(groups)
-    if cv is None:
-        cv = Interleaved(max(2, min(10, len(members[1]) - 1 or len(data.x))))
-    folds = make_folds(cv, data, groups)
+        raise TypeError(
+            f"model must be a PLS(...), an OPLS(...) or a PCR(...), got {model!r}. For classes, "
+            "pass a PLS and pandas.get_dummies(labels)."
+        )
+    samples = Samples.gather(X, y, None, None, groups, cv)
+    data, folds = samples.data, samples.folds()
+    members = group_members(samples.groups if samples.are_grouped else None)
     count = as_permutations(permutations, minimum=1)
     try:
         lowest = lowest_press(
             data.x, data.y, model._settings(), folds, members, count, as_seed(seed)
         )
     except ValueError as error:
-        raise data.explained(error) from None
+        raise samples.explained(error) from None
     rows = len(folds.predicted[0]) - folds.predicted[1][0]
-    return PermutationTest(lowest, rows, data.y_names, describe_scheme(cv, groups is not None))
+    return PermutationTest(lowest, rows, data.y_names, samples.scheme(len(folds.predicted[1]) - 1))
 
 
 def lowest_press(
@@ -181,6 +178,8 @@ def van_der_voet(
     data = Training.without_features(y, y)
     observed = data.y.reshape(len(data.y), -1).astype(np.float64)
     if isinstance(predictions, CrossValidation):
+        if predictions.predictions.shape[1] == 0:
+            raise ValueError("a cross-validation from chunks keeps no predictions to compare")
         index: pd.Index[Any] = pd.RangeIndex(1, len(predictions.press) + 1, name="components")
         stacked = list(np.asarray(predictions.predictions))
     elif isinstance(predictions, Mapping) and len(predictions) > 1:

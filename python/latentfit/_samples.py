@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import _core
-from .._arrays import Floats, Indices, as_axis
-from .._cases import resolve
-from .._expressions import Columns
-from .._labels import in_row_order, listing, row_labels, wavelengths_among, with_labels
-from .._training import Training
-from ..folds import Folds, describe_scheme, make_folds, number_labels, per_row
-from ..spectra import Spectra, find_name
+from . import _core
+from ._arrays import Floats, Indices, as_axis
+from ._cases import resolve
+from ._expressions import Columns
+from ._labels import in_row_order, listing, row_labels, wavelengths_among, with_labels
+from ._training import Training
+from .folds import Folds, describe_scheme, from_numbers, make_folds, number_labels, per_row
+from .spectra import Spectra, find_name
 
+DEFAULT_FOLDS = 10
 _FEWEST_WAVELENGTHS = 8  # that make a frame one of spectra
 
 
@@ -90,13 +91,15 @@ class Samples:
     def are_grouped(self) -> bool:
         return bool(self.groups.max() + 1 < len(self.groups))
 
-    def folds(self) -> Folds | None:
-        if self.cv is None:
-            return None
+    def folds(self, default: Any = None) -> Folds:
+        """Return those of `cv`, or of `default`, or else 10 interleaved folds of groups."""
+        cv = default if self.cv is None else self.cv
+        if cv is None:
+            return from_numbers(self.groups % DEFAULT_FOLDS)
         # A group goes by the id of its first row, for the messages.
         first_rows = np.unique(self.groups, return_index=True)[1]
         names = self.ids.to_numpy()[first_rows][self.groups] if self.are_grouped else self.groups
-        return make_folds(self.cv, self.data, names)
+        return make_folds(cv, self.data, names)
 
     def scheme(self, n_folds: int) -> str:
         """Return the validation in words."""
