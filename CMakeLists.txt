@@ -58,6 +58,7 @@ add_library(latentfit_core STATIC
   cpp/src/linalg/factors.cpp
   cpp/src/linalg/gram.cpp
   cpp/src/linalg/products.cpp
+  cpp/src/linalg/quantiles.cpp
   cpp/src/linalg/tridiagonal.cpp
   cpp/src/regression/components.cpp
   cpp/src/regression/composites.cpp

@@ -1,4 +1,5 @@
 #include "areas.hpp"
+#include "linalg/quantiles.hpp"
 #include "path/choose_components.hpp"
 #include "path/intervals.hpp"
 #include "path/predict.hpp"

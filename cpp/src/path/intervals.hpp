@@ -17,7 +17,4 @@ enum Summary {
 // A row per statistic, with columns by Summary.
 Matrix summarize(const Source& replicates, const double* estimates);
 
-// Each statistic's quantiles at its own row of probabilities, by linear interpolation.
-Matrix quantiles(const Source& replicates, const Source& probabilities);
-
 }  // namespace latentfit::path

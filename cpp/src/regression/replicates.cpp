@@ -1,6 +1,6 @@
 #include "regression/replicates.hpp"
 
-#include "path/intervals.hpp"
+#include "linalg/quantiles.hpp"
 #include "support/random.hpp"
 #include "support/refuse.hpp"
 
@@ -94,7 +94,7 @@ Matrix percentile_intervals(Span replicates, double level) {
           array(shares, j) << (1 - level) / 2, (1 + level) / 2;
         }
         array(result.row_range(1, 2).col_range(first, count)) =
-            array(path::quantiles(source(block), source(shares))).transpose();
+            array(quantiles(source(block), source(shares))).transpose();
       });
   return result;
 }
