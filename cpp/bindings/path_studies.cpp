@@ -57,9 +57,10 @@ py::tuple run_groups(py::handle task, const Labels& labels, const Kept& kept, In
   return tuple_of(std::move(result));
 }
 
-py::tuple permute(py::handle task, const Labels& labels, const Kept& kept, Index count,
-                  std::uint64_t seed, py::handle make_progress) {
-  const Problem problem = problem_of(task);
+py::tuple permute(py::handle task, py::handle aligned_task, const Labels& labels, const Kept& kept,
+                  Index count, std::uint64_t seed, py::handle make_progress) {
+  const Problem problem = problem_of(task), aligned = problem_of(aligned_task);
+  check_labels(labels, aligned.sample->values.rows, -1);
   if (check_labels(labels, problem.sample->values.rows, -1) != 2) {
     throw py::value_error("expected two groups");
   }
@@ -67,7 +68,7 @@ py::tuple permute(py::handle task, const Labels& labels, const Kept& kept, Index
   const Measures measures = measures_of(kept);
   Replicates result;
   long_call(make_progress,
-            [&] { result = permute_groups(problem, labels, count, seed, measures); });
+            [&] { result = permute_groups(problem, aligned, labels, count, seed, measures); });
   return tuple_of(std::move(result));
 }
 

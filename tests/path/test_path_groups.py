@@ -52,10 +52,69 @@ def test_the_tests_find_what_differs():
     assert micom.loc["X", "invariance"] == "none" != micom.loc["Y", "invariance"]
 
 
-def test_micom_by_its_definition():
+def rejections(change, read):
+    """Count them in 120 samples, for groups of 50 and 250 rows with the same paths and weights.
+
+    99.6% of the counts of a test that holds its level lie from 1 to 14.
+    """
+    model = "A =~ a0 + a1 + a2; B =~ b0 + b1 + b2; Y =~ y0 + y1 + y2; Y ~ A + B"
+    small, counts = np.arange(300) < 50, np.zeros(2)
+    for seed in range(120):
+        rng = np.random.default_rng(seed)
+        a, b, e = rng.normal(size=(3, 300))
+        b = np.where(small, change["overlap"] * a + np.sqrt(1 - change["overlap"] ** 2) * b, b)
+        values = np.repeat([a, b, 0.6 * a + 0.8 * e], 3, axis=0).T
+        values += change["noise"] * rng.normal(size=(300, 9)) + change["shift"] * small[:, None]
+        frame = pd.DataFrame(values, columns=[f"{x}{j}" for x in "aby" for j in range(3)])
+        groups = lp.PLSPM(model).fit(frame).by_group(small)
+        for k, robust in enumerate([True, False]):
+            counts[k] += read(groups.permutation_test(99, seed, measures="paths", robust=robust))
+    return counts
+
+
+@pytest.mark.filterwarnings("ignore:. of 99 permutations failed")
+def test_micom_holds_its_level_when_only_the_means_differ():
+    change = {"overlap": 0, "noise": 0.75, "shift": 2}
+    robust, plain = rejections(change, lambda test: test.micom.loc["A", "p_c"] <= 0.05)
+    assert 1 <= robust <= 14 < plain
+
+
+def test_permutations_hold_their_level_when_one_group_is_collinear():
+    change = {"overlap": 0.9, "noise": 0.1, "shift": 0}
+    robust, plain = rejections(change, lambda test: test.table()["p"].iloc[0] <= 0.05)
+    assert 1 <= robust <= 14 < plain
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"interaction": "product_indicator"}, {"higher_order": "repeated"}]
+)
+@pytest.mark.parametrize("missing", ["mean", "pairwise"])
+def test_permutations_test_the_groups_own_estimates(options, missing):
+    text = """A =~ competent1 + competent2; B =~ liked1 + liked2; R =~ A + B; K =~ costs1 + costs2
+        S =~ satisfied1 + satisfied2; L =~ loyal1 + loyal2; S ~ R; L ~ S + K + S:K + usage
+        nominal: usage; ordinal: K"""
+    study = lp.simulated_study(300)
+    whole = lp.PLSPM(lp.Model(text, **options), missing=missing, missing_code=-99).fit(study)
+    groups = whole.by_group(study["segment"])
+    robust, plain = (groups.permutation_test(5, robust=r) for r in (True, False))
+    for measure in ("paths", "weights"):
+        close(robust.table(measure)[["first", "second"]].values, groups.table(measure).values)
+    steps = ["mean_difference", "log_variance_ratio"]
+    close(robust.micom[steps], plain.micom[steps])
+
+
+def test_groups_keep_the_order_of_their_categories():
+    labels = pd.Categorical(LABELS, ["unused", "b", "a"], ordered=True)
+    assert fit().by_group(labels).sizes.to_dict() == {"b": 90, "a": 60}
+    assert list(fit().by_group(pd.Series(labels)).fits) == ["b", "a"]
+
+
+@pytest.mark.parametrize("robust", [False, True])
+def test_micom_by_its_definition(robust):
     fit = lp.PLSPM(MODEL).fit(SURVEY)
     groups = fit.by_group(LABELS)
-    micom, pooled = groups.permutation_test(5).micom, (SURVEY - SURVEY.mean()) / SURVEY.std()
+    micom = groups.permutation_test(5, robust=robust).micom
+    pooled = SURVEY.groupby(LABELS if robust else np.zeros(150)).transform(stats.zscore)
     for name, items in MODEL.blocks.items():
         a, b = (pooled[list(items)] @ own.weights_[name] for own in groups.fits.values())
         close(micom.loc[name, "c"], a.corr(b))
@@ -123,7 +182,7 @@ def test_permutations_that_fail_are_counted():
     rare.loc[0, "value1"] = 1
     groups = lp.PLSPM(MODEL).fit(rare).by_group(LABELS)
     with pytest.warns(FitWarning, match="of 60 permutations failed.*'value1' is constant"):
-        test = groups.permutation_test(60)
+        test = groups.permutation_test(60, robust=False)
     assert 0 < test.n_failed < 40
     assert test.table()["p"].between(1 / 61, 1).all()
 
@@ -147,6 +206,7 @@ def fit(model=MODEL, data=SURVEY, **options):
     [
         (lambda: fit().by_group("segment"), r"such as data\['segment'\]"),
         (lambda: fit().by_group(LABELS.mask(LABELS.index < 2)), "2 are missing"),
+        (lambda: fit(missing_code=-9).by_group(np.arange(150) % 3 - 9), "50 row.*missing-value"),
         (lambda: fit().by_group(np.arange(150)), "2 to 20 groups, got 150"),
         (lambda: fit().by_group(np.arange(150) < 2), "group True has 2 row"),
         (lambda: fit().by_group(SURVEY["value1"] == 4), "'value1' is constant in group True"),

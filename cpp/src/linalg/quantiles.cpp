@@ -73,7 +73,8 @@ Matrix quantiles(const Source& replicates, const Source& probabilities) {
     for (double& cell : std::span(out.row(row), out.cols)) {
       const double position = cell * (double(values.size()) - 1), rank = std::floor(position);
       const bool defined = values.size() > 1 && cell >= 0 && cell <= 1;
-      cell = defined ? interpolate(values, spare, Index(rank), position - rank) : std::numeric_limits<double>::quiet_NaN();
+      cell = defined ? interpolate(values, spare, Index(rank), position - rank)
+                     : std::numeric_limits<double>::quiet_NaN();
     }
   });
   return out;

@@ -163,8 +163,8 @@ Replicates resample_groups(const Problem& problem, Rows labels, Index count, con
   return result;
 }
 
-Replicates permute_groups(const Problem& problem, Rows labels, Index count, std::uint64_t seed,
-                          Measures kept) {
+Replicates permute_groups(const Problem& problem, const Problem& aligned, Rows labels, Index count,
+                          std::uint64_t seed, Measures kept) {
   Fitter whole(problem);
   fit_whole(whole);
   choose_references(problem, whole);
@@ -179,8 +179,8 @@ Replicates permute_groups(const Problem& problem, Rows labels, Index count, std:
   const Index measured = 2 * std::ssize(numbers);
   Replicates result{Matrix(measured + 3 * constructs, count + 1), std::vector<Outcome>(count + 1)};
   for_each_task(problem, "permuting", count + 1, 2, [&] {
-    return [&, groups = std::make_unique<GroupFitter>(problem, 2, whole.solution),
-            assessment = Assessment(problem, kept), invariance = Invariance(problem, rows),
+    return [&, groups = std::make_unique<GroupFitter>(aligned, 2, whole.solution),
+            assessment = Assessment(aligned, kept), invariance = Invariance(aligned, rows),
             dealt = std::vector(labels.begin(), labels.end()), order = rows](Index i) mutable {
       order = rows;
       Random random(seed, i);

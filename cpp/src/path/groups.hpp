@@ -40,7 +40,10 @@ Replicates resample_groups(const Problem& problem, Rows labels, Index count, con
 // Sarstedt 2016), each for every construct: the correlation, over both groups' rows, of the scores
 // that each group's weights give; and the difference in means and the logarithm of the ratio of
 // variances of the whole sample's scores.
-Replicates permute_groups(const Problem& problem, Rows labels, Index count, std::uint64_t seed,
-                          Measures kept);
+//
+// The groups are fitted on the rows of `aligned`, which is `problem` with any means and scales in
+// each group. The whole sample's scores and the signs come from `problem`.
+Replicates permute_groups(const Problem& problem, const Problem& aligned, Rows labels, Index count,
+                          std::uint64_t seed, Measures kept);
 
 }  // namespace latentfit::path

@@ -52,6 +52,7 @@ def resample_groups(
 ) -> _Replicates: ...
 def permute_groups(
     task: Task,
+    aligned: Task,
     labels: list[int],
     kept: list[int],
     count: int,

@@ -3,11 +3,12 @@
 from ._data import Covariance
 from .bootstrap import Bootstrap
 from .comparison import Comparison, compare
-from .group_tests import GroupBootstrap, PermutationTest
+from .group_bootstrap import GroupBootstrap
 from .groups import Groups
 from .gsca import GSCA, MaxGoF
 from .model import Model
 from .modes import PLScore, PLScow
+from .permutation import PermutationTest
 from .plspm import PLSPM, InnerRegression
 from .prediction import Prediction
 from .rebus import Classes

@@ -10,8 +10,10 @@ import pandas as pd
 
 from .._arrays import Floats
 from .._labels import listing
+from ._codes import refuse_coded_levels, spellings
 from ._data import Indicators
 from ._hierarchy import leaves
+from ._syntax import quote
 from .model import Model
 
 MOST_LEVELS = 200
@@ -27,7 +29,7 @@ class Categories:
     """
 
     def __init__(self, model: Model, code: Any) -> None:
-        self._code = [] if code is None else np.ravel(code).tolist()
+        self._code = code
         # An indicator's or a block's scale: whether it is ordinal, and its levels if given.
         self._scales: dict[Any, tuple[bool, Any]] = {}
         declared = {name: (True, levels) for name, levels in model.ordinal.items()}
@@ -50,9 +52,11 @@ class Categories:
             labels = self._order(name, column, *scale)
             if labels is None:
                 return None
+            if self._code is None and scale[1] is None:
+                refuse_coded_levels(name, column.dropna().astype(object).unique())
             self._labels[block, name] = labels
         labels, column = self._labels[block, name], column.astype(object)
-        present = ~(column.isna() | column.isin([*self._code, *map(str, self._code), ""]))
+        present = ~(column.isna() | column.isin([*spellings(self._code), ""]))
         positions = labels.get_indexer(pd.Index(column, dtype=object))
         if (unknown := present.to_numpy() & (positions < 0)).any():
             raise ValueError(_unknown_level(name, column[unknown].iloc[0], labels))
@@ -116,9 +120,9 @@ class Categories:
             return pd.Index(sorted(levels), dtype=object)
         if ordinal:
             raise ValueError(
-                f"{name!r} is ordinal, but its levels are text "
-                f"without an order: {listing(levels)}. "
-                f"Give them from low to high, as ordinal={{{name!r}: [...]}}."
+                f"{name!r} is ordinal, but its levels are text without an order: "
+                f"{listing(levels)}. Give them in the model, as 'ordinal: {quote(name)} = low < "
+                "middle < high'."
             )
         return pd.Index(sorted(levels, key=str), dtype=object)
 

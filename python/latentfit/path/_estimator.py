@@ -19,7 +19,7 @@ from .._files import PathLike
 from .._labels import listing
 from .._progress import Progress
 from ..reports import Report, Reportable, save_tables
-from . import _constraints, _data, _report
+from . import _constraints, _data, _report, _tables
 from ._dot import to_dot
 from ._engine import engine
 from ._measures import Measures
@@ -200,10 +200,11 @@ class PathEstimator(Scoring, Reportable):
         self.groups_ = classes = Classes(self, n_classes, stop, max_iter)
         return classes
 
-    def simple_slopes(self, at: Sequence[float] = (-1, 0, 1)) -> pd.DataFrame:
+    def simple_slopes(self, at: Sequence[float] | None = None) -> pd.DataFrame:
         """Return the slope of A in each interaction A:B, with B `at` these standard deviations.
 
-        After a bootstrap, the table has their standard errors and percentile intervals.
+        The default is -1, 0 and 1, or each `level` if B is one indicator that is categorical or has
+        two values. After a bootstrap, the table has standard errors and percentile intervals.
         """
         return simple_slopes(self, at)
 
@@ -213,7 +214,7 @@ class PathEstimator(Scoring, Reportable):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return every table by name, with those of the latest bootstrap and cross-validation."""
-        return _report.tables(self)
+        return _tables.tables(self)
 
     def save_results(self, path: PathLike) -> list[Path]:
         """Write `tables` as one .xlsx workbook, or as CSV files, and return the files written."""

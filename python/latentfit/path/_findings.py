@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..reports import in_words
+from .moderation import levels_of
 
 if TYPE_CHECKING:
     from ._estimator import PathEstimator
@@ -82,6 +83,13 @@ def _extensions(fit: PathEstimator) -> Iterator[str]:
     for term, to in model.paths:
         if term in spec.terms and len(set(spec.terms[term])) == 2:
             (a, b), paths = spec.terms[term], fit.path_coefficients_
+            if levels := levels_of(fit, b):
+                slopes = [
+                    f"{paths[a, to] + z * paths[term, to]:.3f} for {level}"
+                    for level, z in levels.items()
+                ]
+                yield f"By {b}, the slope of {to} on {a} is {in_words(slopes)}."
+                continue
             low, high = (paths[a, to] + sign * paths[term, to] for sign in (-1, 1))
             yield (
                 f"The slope of {to} on {a} is {low:.3f} where {b} is one SD below its mean, and "

@@ -41,6 +41,11 @@ def _on_the_solution(fit: PathEstimator) -> Iterator[str]:
             f"The consistent solution is inadmissible: {reason}. No population could have it, so "
             "either the blocks are not common factors or the sample is too small."
         )
+    if fit._spec.fixed and len(worse := fit.r2_[fit.r2_ < -1e-8]):
+        yield (
+            f"R2 of {listing(worse.index.tolist())} is negative: the fixed paths predict worse "
+            "than none. Paths are fixed on the scale of standardised scores."
+        )
     if fit._source.chose_the_model:
         yield (
             "Exploratory: a search chose this model on these data, so it has no p values here, and "

@@ -11,16 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._arrays import Floats
 from .._labels import listing
 from ..reports import counted
 from ._categories import Categories
+from ._codes import refuse_codes
 from ._data import LARGEST, Indicators, gather
 from ._options import as_choice
 from .model import Model
 
 TREATMENTS = ("listwise", "mean", "pairwise")
-_USUAL_CODES = (9.0, 99.0, 999.0, 9999.0)
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Source:
         self.categories.number(rows)
         if self._code is None and len(rows.values):
             fitted = self.rows.values[:, self.mask(blocks)]
-            _refuse_codes(rows, np.fmin.reduce(rows.values), np.fmax.reduce(rows.values), fitted)
+            refuse_codes(rows, np.fmin.reduce(rows.values), np.fmax.reduce(rows.values), fitted)
         return rows
 
     def mask(self, blocks: Sequence[str]) -> Any:
@@ -156,7 +155,7 @@ class Source:
             return np.diag(data.values) > 0
         lowest, highest = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
         if self._code is None:
-            _refuse_codes(data, lowest, highest, None)
+            refuse_codes(data, lowest, highest, None)
         return highest > lowest
 
 
@@ -168,23 +167,3 @@ def _missing_options(missing: Any, code: Any) -> str | None:
     if code is not None and np.asarray(code).dtype.kind not in "iuf":
         raise ValueError(f"missing_code must be a number or several, got {code!r}")
     return as_choice(missing, "missing", TREATMENTS) if missing else None
-
-
-def _refuse_codes(data: Indicators, lowest: Floats, highest: Floats, fitted: Floats | None) -> None:
-    """Refuse a usual code that stands far from a column's other values, or from its fitted ones."""
-    if not (np.fmin.reduce(lowest) <= -9 or np.fmax.reduce(highest) >= 99):
-        return
-    for codes in (lowest, highest):
-        usual = np.isin(codes, [-code for code in _USUAL_CODES] + [*_USUAL_CODES[1:]])
-        for j in np.flatnonzero(usual):
-            column = data.values[:, j]
-            others = column[column != codes[j]] if fitted is None else fitted[:, j]
-            others = others[~np.isnan(others)]
-            apart = others >= 0 if codes[j] < 0 else np.abs(others) <= codes[j] / 5
-            if len(others) and apart.all():
-                raise ValueError(
-                    f"{data.pairs()[j][1]!r} holds {codes[j]:g}, far "
-                    f"from its other values. If that "
-                    f"marks missing values, pass missing_code={codes[j]:g} and a `missing` "
-                    "treatment. If it is a real value, pass missing_code=[]."
-                )

@@ -45,6 +45,7 @@ class Parsed:
     paths: list[Path] = field(default_factory=list)
     terms: set[str] = field(default_factory=set)
     scales: dict[str, list[str]] = field(default_factory=lambda: {"ordinal": [], "nominal": []})
+    levels: dict[str, list[str] | list[float]] = field(default_factory=dict)  # in rising order
     fixed: list[tuple[Path, float]] = field(default_factory=list)
     labels: dict[str, list[Path]] = field(default_factory=dict)
     comparisons: list[tuple[str, str, str]] = field(default_factory=list)  # such as b > 0
@@ -100,6 +101,9 @@ def _add(model: Parsed, tokens: list[_Token]) -> None:
     if operators == [":"] and texts[0].lower() in model.scales and texts[1] == ":":
         model.scales[texts[0].lower()] += _names(tokens[2:])
         return
+    if operators[:2] == [":", "="] and texts[0].lower() == "ordinal":
+        _add_levels(model, tokens[2:])
+        return
     if len(tokens) == 3 and operators == texts[1:2] and texts[1] in _COMPARISONS:
         if texts[1] != "==" and number_in(texts[2]) != 0:
             raise ValueError("an inequality gives a path its sign, as in b > 0 or b < 0")
@@ -136,6 +140,23 @@ def _add(model: Parsed, tokens: list[_Token]) -> None:
     model.blocks.setdefault(left[0], []).extend(right)
     if operator == "<~":
         model.formative.append(left[0])
+
+
+def _add_levels(model: Parsed, tokens: list[_Token]) -> None:
+    """Add `A + B = low < high`."""
+    middle = tokens.index(("operator", "="))
+    names, listed = tokens[:middle], tokens[middle + 1 :]
+    joints = [token if token[0] == "operator" else None for token in listed]
+    if joints != [None, ("operator", "<")] * max(len(listed) // 2, 1) + [None]:
+        raise ValueError(
+            "write the levels as 'ordinal: x = low < middle < high', and put one that holds "
+            "punctuation between backticks"
+        )
+    levels = [text for _, text in listed[::2]]
+    numbers = [int(x) if x.is_integer() else x for x in map(number_in, levels) if x is not None]
+    for name in _names(names):
+        model.scales["ordinal"].append(name)
+        model.levels[name] = numbers if len(numbers) == len(levels) else levels
 
 
 def _add_paths(model: Parsed, term: list[_Token], effects: list[str]) -> None:

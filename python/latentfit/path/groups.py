@@ -16,9 +16,11 @@ from .._labels import listing
 from .._progress import Progress
 from ..reports import Report, Reportable, Section
 from . import _constraints, _group_report
+from ._codes import spellings
 from ._engine import engine
 from ._task import describe
-from .group_tests import GroupBootstrap, PermutationTest
+from .group_bootstrap import GroupBootstrap
+from .permutation import PermutationTest
 from .plots import plot_estimates
 
 if TYPE_CHECKING:
@@ -52,6 +54,12 @@ class Groups(Reportable):
 
     def __init__(self, fit: PathEstimator, labels: Any, equal: Any) -> None:
         given = fit._data.per_row(labels, "labels", "a group")
+        if coded := pd.Series(given).isin(spellings(fit.missing_code)).sum():
+            raise ValueError(
+                f"{coded} row(s) have the missing-value code for their group; fit without them"
+            )
+        if isinstance(order := getattr(labels, "dtype", None), pd.CategoricalDtype):
+            given = pd.Categorical(given, order.categories)
         codes, names = pd.factorize(given, sort=True)
         self._codes, self._names = codes.tolist(), names.tolist()
         self._check_sizes(np.bincount(codes))
@@ -145,10 +153,13 @@ class Groups(Reportable):
         *,
         level: float = 0.95,
         measures: Sequence[str] | None = None,
+        robust: bool = True,
     ) -> PermutationTest:
         """Deal the rows of each pair of groups anew, for tests of their differences and MICOM.
 
-        By default it keeps the weights, loadings, paths, effects and R2.
+        By default it keeps the weights, loadings, paths, effects and R2. `robust` keeps the level
+        when the groups differ in what is not being tested, such as their means or the collinearity
+        of predecessors. False gives the plain test, which assumes that they differ in nothing.
         """
         self._require_testable("a permutation test")
         if self.equal:
@@ -156,7 +167,9 @@ class Groups(Reportable):
                 "a permutation test cannot be combined with paths that are equal across groups, "
                 "since it tests whether anything differs; use bootstrap(), or drop `equal`"
             )
-        self.permutation_test_ = PermutationTest(self, n_permutations, seed, level, measures)
+        self.permutation_test_ = PermutationTest(
+            self, n_permutations, seed, level, measures, robust
+        )
         return self.permutation_test_
 
     def plot(self, measure: str = "path_coefficients", ax: Axes | None = None) -> Axes:

@@ -108,7 +108,9 @@ class Model:
             self.paths, self.blocks, parsed, fixed, equal, signs
         )
         self.ordinal: dict[Any, tuple[Any, ...] | None] = dict.fromkeys(parsed.scales["ordinal"])
-        self.ordinal |= _as_ordinal(ordinal)
+        self.ordinal |= _as_ordinal(parsed.levels)
+        for name, levels in _as_ordinal(ordinal).items():
+            self.ordinal[name] = levels or self.ordinal.get(name)
         self.nominal = tuple(dict.fromkeys([*parsed.scales["nominal"], *_as_list(nominal)]))
         self._check_scales()
 
@@ -181,7 +183,12 @@ class Model:
             )
             lines.append(f"{_syntax.quote(name)} ~ {terms}")
         lines += inequalities
-        for scale, names in [("ordinal", self.ordinal), ("nominal", self.nominal)]:
+        for name, levels in self.ordinal.items():
+            if levels:
+                order = " < ".join(map(_syntax.quote, levels))
+                lines.append(f"ordinal: {_syntax.quote(name)} = {order}")
+        unlisted = [name for name, levels in self.ordinal.items() if not levels]
+        for scale, names in [("ordinal", unlisted), ("nominal", list(self.nominal))]:
             lines += [f"{scale}: {' + '.join(map(_syntax.quote, names))}"] * bool(names)
         for option in ("higher_order", "interaction"):
             if getattr(self, option) != "two_stage":

@@ -18,33 +18,66 @@ if TYPE_CHECKING:
 
     from ._estimator import PathEstimator
 
+_MOST_LEVELS = 8  # more would be a tangle of lines
+
 
 def moderated_paths(fit: PathEstimator) -> list[tuple[str, str]]:
     return [path for path in fit.model_.paths if path[0] in fit._spec.terms]
 
 
-def simple_slopes(fit: PathEstimator, at: Sequence[float]) -> pd.DataFrame:
-    paths, keys, contrasts = fit.model_.paths, [], []
+def levels_of(fit: PathEstimator, moderator: str) -> dict[str, float]:
+    """Return the score at each level of a lone indicator that is categorical or has two values."""
+    rows = fit._source.rows
+    if len(names := rows.columns.get(moderator, ())) != 1:
+        return {}
+    column = rows.values[:, rows.pairs().index((moderator, names[0]))]
+    column = column if fit._members is None else column[fit._members]
+    scores = pd.Series(fit.scores_[moderator].to_numpy()).groupby(column).first()
+    labels = [key[2] for key in fit._source.categories.keys if key[0] == moderator]
+    if len(scores) > (_MOST_LEVELS if labels else 2):
+        return {}
+    return {
+        str(labels[int(value)]) if labels else f"{value:g}": score
+        for value, score in zip(scores.index, scores, strict=True)
+    }
+
+
+def _points(fit: PathEstimator, term: str, at: Sequence[float] | None) -> list[tuple[str, float]]:
+    """Return the moderator's values, each with its level's name or an empty one."""
+    if at is None and (levels := levels_of(fit, fit._spec.terms[term][1])):
+        return list(levels.items())
+    return [("", value) for value in _as_values((-1, 0, 1) if at is None else at)]
+
+
+def simple_slopes(fit: PathEstimator, at: Sequence[float] | None) -> pd.DataFrame:
+    paths, keys, contrasts, levels = fit.model_.paths, [], [], []
     for term, target in _require_terms(fit):
         predictor, moderator = fit._spec.terms[term]
-        for value in _as_values(at):
+        for level, value in _points(fit, term, at):
             contrast = np.zeros(len(paths))
             contrast[paths.index((predictor, target))] = 1
             contrast[paths.index((term, target))] = value * (2 if predictor == moderator else 1)
-            keys.append((predictor, target, moderator, float(value)))
+            keys.append((predictor, target, moderator, round(value, 3) if level else float(value)))
             contrasts.append(contrast)
+            levels.append(level)
     estimate, bootstrap = np.array(contrasts) @ fit._values("path_coefficients"), fit.bootstrap_
     table = pd.DataFrame({"estimate": estimate})
     if bootstrap is not None and bootstrap.has("path_coefficients"):
         replicates = np.array(contrasts) @ bootstrap.replicates().to_numpy().T
         table = bootstrap._summarize(np.ascontiguousarray(replicates), estimate, None, None)
         del table["mean"]
+    if any(levels):
+        table.insert(0, "level", levels)
     table.index = ordered_index(keys, "from", "to", "moderator", "at")
     return table
 
 
 def plot_slopes(
-    fit: PathEstimator, term: str | None, to: str | None, at: Sequence[float], ax: Axes | None
+    fit: PathEstimator,
+    term: str | None,
+    to: str | None,
+    at: Sequence[float] | None,
+    ax: Axes | None,
 ) -> Axes:
     every = _require_terms(fit)
     chosen = [(a, b) for a, b in every if term in (None, a) and to in (None, b)]
@@ -54,19 +87,19 @@ def plot_slopes(
             f"has {', '.join(map(repr, every))}"
         )
     (term, to), b = chosen[0], fit.path_coefficients_
-    (predictor, moderator), values = fit._spec.terms[term], _as_values(at)
+    (predictor, moderator), values = fit._spec.terms[term], _points(fit, term, at)
     ax, x = style.axes(ax), np.linspace(-2, 2, 41)
     if predictor == moderator:
         ax.plot(x, b[predictor, to] * x + b[term, to] * (x**2 - 1), color=style.BLUE)
-    for i, value in enumerate(values if predictor != moderator else ()):
+    for i, (name, value) in enumerate(values if predictor != moderator else ()):
         slope = b[predictor, to] + b[term, to] * value
-        level = f"{value:+g} SD" if value else "mean"
+        level = (f"{value:+g} SD" if value else "mean").replace("-", "\u2212")
         ax.plot(
             x,
             b[moderator, to] * value + slope * x,
             color=style.COLOURS[i % len(style.COLOURS)],
             linestyle=("--", "-", "-.", ":")[i % 4],
-            label=f"{level}: slope {slope:.2f}".replace("-", "\u2212"),
+            label=(style.literal(name) or level) + f": slope {slope:.2f}".replace("-", "\u2212"),
         )
     if predictor != moderator:
         ax.legend(title=style.literal(moderator), frameon=False, fontsize="small")

@@ -48,7 +48,7 @@ class Plots:
         to: str | None = None,
         ax: Axes | None = None,
         *,
-        at: Sequence[float] = (-1, 0, 1),
+        at: Sequence[float] | None = None,
     ) -> Axes:
         """The outcome against A, for an `interaction` "A:B", with a line for each value of B."""
         return plot_slopes(self._fit, interaction, to, at, ax)
