@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._labels import listing
 from ..calibration import Calibration
 from ..io import read
 from ..io._files import list_files, with_companions
@@ -42,6 +44,7 @@ def read_spectra(values: Values, columns: Iterable[str] = (), axis: Any = None) 
     """
     given = reading(values)
     given["meta"] = [*given["meta"], *columns]
+    given["optional_meta"] = used = _names_in(values.get("select"))
     replicates = values["replicates"]
     data = read(
         values["spectra"],
@@ -56,7 +59,18 @@ def read_spectra(values: Values, columns: Iterable[str] = (), axis: Any = None) 
         **given,
     )
     note(f"Read {len(data)} x {data.X.shape[1]} values ({data.layout})")
+    aside = [name for name in data.columns if name in used and data.columns[name].dtype != object]
+    if aside and data.channels:
+        note(f"Not among the channels, since --select uses them: {listing(aside)}")
     return data
+
+
+def _names_in(condition: str | None) -> list[str]:
+    """Return what may be the name of a column in a condition, which may itself be one."""
+    if condition is None:
+        return []
+    pieces = re.findall(r"""`([^`]*)`|"[^"]*"|'[^']*'|\b([^\W\d]\w*)\b(?!\()""", condition)
+    return [condition, *(quoted or bare for quoted, bare in pieces if quoted or bare)]
 
 
 def selected(data: Spectra, condition: str | None) -> NDArray[np.bool_]:

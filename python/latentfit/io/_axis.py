@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -35,6 +35,14 @@ _ID_WORD = re.compile(
     re.IGNORECASE,
 )
 _CHANNEL_PREFIX = re.compile(r"(x|v|var|band|ch|chan|channel|px|pixel|wl|feature)[\W_]*")
+_INDEX_WORD = re.compile(r"|column 1|unnamed: \d+|index|level_0|row.?names?|\.\.\.1", re.IGNORECASE)
+# Where a name may hold no point, as in a database, 900.5 is written 900_5 or 900p5. Samples are
+# named so too, which is why a channel's prefix or a unit is needed.
+_SPELT_POINT = re.compile(
+    rf"^((?:{_CHANNEL_PREFIX.pattern}|(?:wave[a-z]*|abs[a-z]*|{_UNIT})[\W_]*)\d{{3,}})[_p](?=\d+$)"
+    rf"|(?<=\d)[_p](?=\d+[\W_]*(?:{_UNIT})\W*$)",
+    re.IGNORECASE,
+)
 
 
 class Likeness(IntEnum):
@@ -85,6 +93,11 @@ def is_id_word(cell: Cell) -> bool:
     return bool(_ID_WORD.fullmatch(as_text(cell)))
 
 
+def is_index_word(cell: Cell) -> bool:
+    """Tell whether a label is what pandas or R gives a frame's index: mostly none at all."""
+    return bool(_INDEX_WORD.fullmatch(as_text(cell)))
+
+
 def unit_in(text: object) -> str | None:
     """Return the usual spelling of the axis unit that a text mentions."""
     for unit, pattern in _UNITS.items():
@@ -122,7 +135,7 @@ def find_series(labels: Sequence[Cell], notation: Notation) -> Series | None:
     for position, label in enumerate(labels):
         if is_number(label):
             families[""].append((position, label))
-        elif len(str(label)) < 100 and (parts := _LABEL.fullmatch(str(label))):
+        elif len(str(label)) < 100 and (parts := _LABEL.fullmatch(_with_point(str(label)))):
             affix = (parts[1] + (parts[4] or "")).lower()
             families[affix].append((position, parts[2]))
             if parts[3]:
@@ -143,6 +156,22 @@ def find_series(labels: Sequence[Cell], notation: Notation) -> Series | None:
     if not affix and kind != Likeness.EVEN and any(map(is_code, texts[:3])):
         kind = Likeness.NONE
     return Series(positions, values[valid], affix, unit_in(units.get(affix, affix)), kind)
+
+
+def _with_point(label: str) -> str:
+    return _SPELT_POINT.sub(r"\1.", label)
+
+
+def by_shared_name(names: Sequence[str]) -> list[int]:
+    """Return the positions of the names, less the few that lack a start or end which all others
+    have.
+    """
+    for pattern in (r"^[^\W\d_]*(?=[\W\d_])", r"(?<=[\W\d_])[^\W\d_]+$"):
+        parts = [found[0].lower() if (found := re.search(pattern, n)) else None for n in names]
+        for part, count in Counter(p for p in parts if p is not None).most_common(1):
+            if count >= max(10, 0.85 * len(names)):
+                return [j for j, own in enumerate(parts) if own == part]
+    return list(range(len(names)))
 
 
 def axis_notes(axis: Floats | None) -> list[str]:

@@ -13,6 +13,7 @@ from ..spectra import Spectra
 from . import _jcamp, _matlab, _opus, _raw, _spc, _tables
 from ._errors import ReadError, naming
 from ._options import Options
+from ._results import is_results
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Reader = Callable[[Path, Options], Iterator[Spectra]]
@@ -76,13 +77,15 @@ def find_files(source: Source) -> list[Path]:
 
 
 def list_files(source: Source, without: Path | None = None) -> tuple[list[Path], list[str]]:
-    """Return the files, and a note on those passed over. Folders and patterns omit `without`."""
+    """Return the files, and notes on those passed over. Folders and patterns omit `without`."""
     if not isinstance(source, Iterable | os.PathLike):
         raise TypeError(f"expected a path, a folder, a pattern or a list of them, got {source!r}")
     files: dict[str, Path] = {}
     passed: list[str] = []
+    lone = False
     for item in [source] if isinstance(source, str | os.PathLike) else source:
         path = Path(os.path.expanduser(item))
+        lone = path.is_file() and not files
         if path.is_file():
             found = [path]
         elif path.is_dir():
@@ -107,6 +110,14 @@ def list_files(source: Source, without: Path | None = None) -> tuple[list[Path],
     if not files:
         raise FileNotFoundError("no files were given")
     notes = [f"passed over, as not spectra files: {listing(passed)}"] if passed else []
+    results = [path for path in files.values() if is_results(path)]
+    if len(results) == len(files):
+        if not lone:
+            names = listing([path.name for path in results])
+            raise FileNotFoundError(f"there are no spectra, only latentfit's results: {names}")
+    elif results:
+        notes.append(f"passed over, as latentfit's results: {listing([p.name for p in results])}")
+        return [path for path in files.values() if path not in results], notes
     return list(files.values()), notes
 
 

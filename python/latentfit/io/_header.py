@@ -12,15 +12,14 @@ from ._cells import Cell, as_text, is_number, is_text
 from ._errors import ReadError
 from ._sheet import Row, Sheet
 
-_SUMMARIES = frozenset(
-    spelling + end
-    for word in [
-        *("total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "stdev"),
-        *("std dev", "standard deviation", "summe", "gesamt", "mittelwert", "moyenne", "promedio"),
-    ]
-    for spelling in (word, word.upper(), word.title(), word.capitalize())
-    for end in ("", ":")
+_SUMMARY = re.compile(
+    r"(grand|sub)?totals?|sum|mean|average|avg|median|variance|st(an)?d?(ard)?(dev(iation)?|err(or)?)[ps]?"
+    r"|summe|gesamt|mittelwert|stabw[ns]?|standardabweichung|moyenne|[e\u00e9]carttype|promedio"
 )
+# These may also be a sample, a person or a country.
+_LEAST, _MOST = {"min", "minimum"}, {"max", "maximum"}
+_STATISTICS = {"sd", "rsd", "%rsd", "rsd%", "cv%", "%cv", "count", "anzahl", *_LEAST, *_MOST}
+_VAGUE_STATISTICS = {"std", "n", "se", "sem", "cv", "var", "range", "25%", "50%", "75%"}
 _NOT_DETECTED = re.compile(r"[<>]|(n\.?d\.?|bdl|lo[dq])$", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%\u00b0].*|[a-z\u00b5]+ ?/ ?\d* ?[a-z]+"
@@ -127,14 +126,47 @@ def column_names(header: Sequence[Cell]) -> list[str]:
     return names
 
 
+def _word(label: Cell) -> str:
+    if not isinstance(label, str) or label[-1:].isdigit():
+        return ""
+    return re.sub(r"\(n ?=.*\)|[\s._:-]", "", label.casefold())
+
+
 def is_summary(label: Cell) -> bool:
-    """Tell whether a label is that of a row of totals or means."""
-    return label in _SUMMARIES
+    """Tell whether a label is beyond doubt that of a row of totals, means or the like."""
+    return bool(_SUMMARY.fullmatch(_word(label)))
 
 
-def has_summary(labels: Sequence[Cell]) -> bool:
-    """Tell whether any of the labels is that of a row of totals or means."""
-    return not _SUMMARIES.isdisjoint(labels)
+def may_be_summary(label: Cell) -> bool:
+    """Tell whether a label could be that of such a row, as "SD" and "Max" could."""
+    word = _word(label)
+    return bool(word and (word in _STATISTICS or word in _VAGUE_STATISTICS or is_summary(word)))
+
+
+def find_summaries(labels: Sequence[Cell], before: Cell = "", closing: bool = True) -> list[int]:
+    """Return the positions of the labels that are summaries and not samples.
+
+    A doubtful one needs company: a mean above it, Min beside Max, or numbered samples before it.
+    `before` precedes the labels, and `closing` says that they end the table.
+    """
+    doubtful = set(filter(may_be_summary, set(labels)))
+    found: list[int] = []
+    start = 0
+    for is_run, group in itertools.groupby(labels if doubtful else (), doubtful.__contains__):
+        words = list(map(_word, run := list(group)))
+        stop = start + len(run)
+        if is_run:
+            sure = next((k for k, label in enumerate(run) if is_summary(label)), len(run))
+            numbered = bool(re.search(r"\d", as_text(labels[start - 1] if start else before)))
+            last = closing and stop == len(labels)
+            pair = not (_LEAST.isdisjoint(words) or _MOST.isdisjoint(words))
+            company = (numbered and (last or pair or sure < len(run))) or (pair and last)
+            for k, word in enumerate(words):
+                alone = company and word in _STATISTICS and labels.count(run[k]) == 1
+                sure = min(sure, k) if alone else sure
+            found += range(start + sure, stop)
+        start = stop
+    return found
 
 
 def is_units(row: Row) -> bool:

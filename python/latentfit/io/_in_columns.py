@@ -10,7 +10,7 @@ from ..spectra import Spectra, find_name
 from ._axis import axis_notes, find_series, is_axis_word, is_id_word, unit_in
 from ._cells import Cell, as_text, is_number, is_text, typed_column
 from ._errors import ReadError, check_size
-from ._header import column_names, is_summary, is_units, left_out, place
+from ._header import column_names, find_summaries, is_summary, is_units, left_out, place
 from ._layout import InColumns, long_format
 from ._sheet import Row, Selection, Sheet
 
@@ -78,14 +78,15 @@ def read_in_columns(sheet: Sheet, table: InColumns, stem: str) -> Spectra:
                 f"column {j + 1} is a second axis that differs from the first; save each "
                 "spectrum in a file of its own, and pass resample=True"
             )
-    totals = [bool(labels) and is_summary(labels[0].at(j)) for j in samples]
+    summaries = find_summaries([labels[0].at(j) for j in samples] if labels else [])
+    totals = np.isin(np.arange(len(samples)), summaries)
     notes = [
         f"left out as a total: column {j + 1} ({labels[0].at(j)!r})"
         for j, total in zip(samples, totals, strict=True)
         if total and len(samples) > 1
     ]
     notes += [f"left out as text: column {j + 1}" for j in aside if table.holds_words(j)]
-    keep = ~copies & ~(np.array(totals) & (len(samples) > 1))
+    keep = ~copies & ~(totals & (len(samples) > 1))
     samples = [j for j, kept in zip(samples, keep, strict=True) if kept]
     if not samples:
         raise ReadError("it holds an axis, but no spectra beside it")

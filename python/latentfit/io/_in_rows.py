@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..spectra import Spectra
 from ._axis import axis_notes
 from ._cells import Cell, as_text, as_texts, is_number, is_text, typed_column
 from ._errors import MAX_VALUES, ReadError, check_size
-from ._header import down_column, has_summary, is_summary, left_out, place
+from ._header import down_column, find_summaries, is_summary, left_out, may_be_summary, place
 from ._layout import InRows
 from ._sheet import Block, Selection, Sheet
 
@@ -30,8 +30,9 @@ def read_in_rows(sheet: Sheet, table: InRows, stem: str) -> Iterator[Spectra]:
     selection = Selection(table.after, len(table.header), table.channels, others, room)
     skipped: list[tuple[int, Cell]] = []
     done = 0
-    for block in sheet.blocks(selection):
-        block = _samples(sheet, table, others, block, skipped)
+    blocks = (_samples(sheet, table, others, block, skipped) for block in sheet.blocks(selection))
+    labelled = 0 if table.id is None else others.index(table.id)
+    for block in _without_summaries(blocks, labelled, skipped) if others else blocks:
         if limit and block.numbers and len(held.numbers) * width >= limit:
             yield _spectra(sheet, table, others, held, done, None, [])
             held, done = _Held(expected, width, len(others)), done + len(held.numbers)
@@ -89,10 +90,6 @@ def _samples(
     drop = np.zeros(len(block.numbers), dtype=bool)
     labelled = 0 if table.id is None else others.index(table.id)
     labels = block.others[labelled] if others else [""] * len(drop)
-    for column in {0, labelled} if others else ():
-        cells = block.others[column]
-        if has_summary(cells):
-            drop |= list(map(is_summary, cells))
     for i in np.flatnonzero(np.isnan(block.values[:, 0])).tolist():
         texts = [cells[i] for cells in block.others if cells[i] != ""]
         # Words alone on a row are a remark, unless they could be the name of a sample.
@@ -115,9 +112,45 @@ def _samples(
     if not drop.any():
         return block
     skipped += [(block.numbers[i], labels[i]) for i in np.flatnonzero(drop).tolist()]
-    keep = ~drop
-    kept = [list(compress(cells, keep)) for cells in block.others]
-    return Block(list(compress(block.numbers, keep)), block.values[keep], list(kept))
+    return _take(block, np.flatnonzero(~drop).tolist())
+
+
+def _without_summaries(
+    blocks: Iterator[Block], labelled: int, skipped: list[tuple[int, Cell]]
+) -> Iterator[Block]:
+    """Move totals and statistics to `skipped`. Those that end a block wait for what follows."""
+    waiting: Block | None = None
+    before: Cell = ""
+    for arrived in chain(blocks, [None]):
+        block = _joined(waiting, arrived) if waiting and arrived else waiting or arrived
+        if block is None:
+            return
+        labels = block.others[labelled]
+        if labelled:
+            firsts = block.others[0]
+            sure = set(filter(is_summary, set(firsts)))
+            labels = [a if b == "" or a in sure else b for a, b in zip(firsts, labels, strict=True)]
+        count = stop = len(labels)
+        while arrived and stop > max(0, count - 100) and may_be_summary(labels[stop - 1]):
+            stop -= 1
+        waiting = _take(block, list(range(stop, count))) if stop < count else None
+        drop = find_summaries(labels[:stop], before, closing=arrived is None)
+        skipped += [(block.numbers[i], labels[i]) for i in drop]
+        before = labels[stop - 1] if stop else before
+        yield _take(block, sorted(set(range(stop)) - set(drop))) if drop or waiting else block
+
+
+def _take(block: Block, rows: list[int]) -> Block:
+    others: list[Sequence[Cell]] = [[cells[i] for i in rows] for cells in block.others]
+    return Block([block.numbers[i] for i in rows], block.values[rows], others)
+
+
+def _joined(first: Block, second: Block) -> Block:
+    others: list[Sequence[Cell]] = [
+        [*a, *b] for a, b in zip(first.others, second.others, strict=True)
+    ]
+    values = np.concatenate([first.values, second.values])
+    return Block([*first.numbers, *second.numbers], values, others)
 
 
 def _spectra(
@@ -176,7 +209,7 @@ def _spectra(
         unit=series.unit if series else None,
         layout=f"{sheet.describe()}: {', '.join(found)}",
         notes=(*sheet.remarks(texts), *axis_notes(axis), *notes, *misfits.values()),
-        named=table.id is not None or lone,
+        named=(table.id is not None and not table.indexed) or lone,
         misfits=misfits,
     )
 

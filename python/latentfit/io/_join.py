@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,17 +11,10 @@ from numpy.typing import NDArray
 
 from .._labels import listing
 from ..spectra import Spectra, find_name
-from ._axis import is_id_word
-from ._cells import Notation, as_cell, as_text, is_text
+from ._cells import Notation, as_cell, as_text
 from ._errors import ReadError
-from ._files import is_known_suffix
+from ._ids import key_column, match_ids, refuse_other_ids
 from ._tables import PlainTable
-
-# The end of the id of a replicate: _1, -2, .0, _a, " rep3", " (2)".
-_REPLICATE = re.compile(
-    r"([-_ .#]+((rep|replicate|r|scan)[-_ ]?)?\d{1,3}|[-_ .][a-z]| ?\(\d+\)|(?<=\d)[a-z])$",
-    re.IGNORECASE,
-)
 
 
 def from_frame(frame: Any, notation: Notation) -> PlainTable:
@@ -40,24 +30,35 @@ def from_frame(frame: Any, notation: Notation) -> PlainTable:
 
 
 def join(
-    spectra: Spectra, table: PlainTable, key: str | None, suffixes: bool, average: bool, source: str
+    spectra: Spectra,
+    table: PlainTable,
+    key: str | None,
+    source: str,
+    *,
+    ids_stated: bool,
+    suffixes: bool,
+    average: bool,
 ) -> Spectra:
     """Return the spectra with the table's columns, matched through its column `key`.
 
     With `suffixes`, an id that matches only without an ending such as _2 is a replicate. With
-    `average`, differing numbers for one sample are averaged and not refused.
+    `average`, differing numbers for one sample are averaged and not refused. Unless
+    `ids_stated`, the spectra's ids are checked against their other columns.
     """
     if not spectra.named:
         raise ReadError(
-            "the spectra have no sample ids to join by; name the column that holds them with id="
+            "the spectra have no sample ids to join by, and rows are never paired by position; "
+            "name the column that holds the ids with id="
         )
     names = list(dict.fromkeys(spectra.groups))
-    key = _key_column(table, names, suffixes) if key is None else find_name(key, table.cells)
+    key = key_column(table, names, suffixes) if key is None else find_name(key, table.cells)
+    if not ids_stated:
+        refuse_other_ids(spectra, table, key, suffixes)
     rows: dict[str, list[int]] = defaultdict(list)
     for i, cell in enumerate(table.cells[key]):
         rows[as_text(cell)].append(i)
     nameless = [table.rows[i] for i in rows.pop("", [])]
-    matches = _match(names, rows, suffixes)
+    matches = match_ids(names, rows, suffixes)
     if not matches:
         raise ReadError(
             f"no sample id matches: the spectra have {listing(names)}, and column {key!r} has "
@@ -112,52 +113,6 @@ def join(
         unused=tuple(unused),
         misfits=misfits,
     )
-
-
-def _loose(name: str) -> str:
-    """Return an id without what retyping changes: case, spacing, leading zeros, a file type."""
-    stem, suffix = os.path.splitext(name)
-    if is_known_suffix(suffix) and (suffix == ".0" or not suffix[1:].isdigit()):
-        name = stem
-    return re.sub(r"(?<![\d.])0+(?=\d)", "", re.sub(r"[\s_-]+", " ", name.casefold()))
-
-
-def _match(names: Sequence[str], samples: Iterable[str], suffixes: bool) -> dict[str, str]:
-    """Return the laboratory's id for each name that has exactly one."""
-    exact = dict.fromkeys(samples)
-    if all(name in exact for name in names):
-        return {name: name for name in names}
-    loose: dict[str, list[str]] = defaultdict(list)
-    for sample in exact:
-        loose[_loose(sample)].append(sample)
-    # Where the laboratory has 12 and 12a, the spectrum 12b is a third sample.
-    divided = {_loose(stem) for sample in exact if (stem := _REPLICATE.sub("", sample)) != sample}
-    matches, taken = {}, set(names)
-    for name in names:
-        stem = _REPLICATE.sub("", name) if suffixes else name
-        close = loose.get(_loose(name), [])
-        if name in exact:
-            close = [name]
-        elif taken.intersection(close):
-            continue  # spectra named both 07 and 7 are two samples
-        elif not close and stem != name and _loose(stem) not in divided:
-            close = [stem] if stem in exact else loose.get(_loose(stem), [])
-        if len(close) == 1:
-            matches[name] = close[0]
-    return matches
-
-
-def _key_column(table: PlainTable, names: Sequence[str], suffixes: bool) -> str:
-    """Return the column of ids. Numbers can match by chance, so a column of them needs a sign."""
-    worded = [name for name in table.cells if is_id_word(name)]
-    textual = [name for name, cells in table.cells.items() if any(map(is_text, cells))]
-    candidates = list(dict.fromkeys((worded or list(table.cells)[:1]) + textual))
-    texts = {name: list(map(as_text, table.cells[name])) for name in candidates}
-    counts = {name: len(_match(names, texts[name], suffixes)) for name in candidates}
-    best = [name for name in candidates if counts[name] == max(counts.values())]
-    if counts[best[0]] and any(texts[name] != texts[best[0]] for name in best):
-        raise ReadError(f"the ids could be in {listing(best)}; choose one with reference_id=")
-    return best[0]
 
 
 def _per_sample(

@@ -13,9 +13,11 @@ from ..spectra import find_name
 from ._axis import (
     Likeness,
     Series,
+    by_shared_name,
     find_series,
     is_axis_word,
     is_id_word,
+    is_index_word,
     likeness,
     names_wavelengths,
 )
@@ -35,6 +37,7 @@ class InRows:
     channels: list[int]
     series: Series | None
     id: int | None
+    indexed: bool  # the ids are a frame's index from 0, and so only positions
 
 
 @dataclass(frozen=True)
@@ -251,7 +254,14 @@ def _in_rows(sheet: Sheet, rows: list[Row], left: int, across: Series | None) ->
     elif across:
         channels = across.positions
     else:
-        channels = [j for j in range(len(header)) if _holds_numbers(body, j)]
+        kept.update(names.index(name) for name in _present(options.optional_meta, names))
+        numeric = [j for j in range(len(header)) if j not in kept and _holds_numbers(body, j)]
+        channels = [numeric[k] for k in by_shared_name([as_text(header[j]) for j in numeric])]
+        if unlike := [names[j] for j in sorted(set(numeric) - set(channels))]:
+            sheet.notes.append(
+                f"not taken for channels, being named unlike the {len(channels)} others: "
+                f"{listing(unlike)}; channels= chooses otherwise"
+            )
     channels = [j for j in channels if j not in kept]
     if not channels:
         raise ReadError(
@@ -264,7 +274,12 @@ def _in_rows(sheet: Sheet, rows: list[Row], left: int, across: Series | None) ->
         series = series if series and len(series.positions) == len(channels) else None
     if options.header is None and len(body) > 1:
         _refuse_second_header(sheet, body, channels)
-    return InRows(after, header, names, channels, series, id_column)
+    indexed = False
+    if id_column is not None and options.id is None and is_index_word(header[id_column]):
+        indexed = len(body) > 1 and all(
+            as_text(r.at(id_column)) == str(i) for i, r in enumerate(body[:5])
+        )
+    return InRows(after, header, names, channels, series, id_column, indexed)
 
 
 def long_format(name: str) -> ReadError:
@@ -318,7 +333,7 @@ def _id_column(
     if left in channels:
         return None
     cells = [row.at(left) for row in body]
-    unnamed = header[left] == "" or str(header[left]).startswith("Unnamed: ")
+    unnamed = is_index_word(header[left])
     if across and (unnamed or is_axis_word(header[left])):
         return left
     if all(is_text(cell) or is_code(cell) for cell in cells):

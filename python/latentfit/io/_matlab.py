@@ -57,7 +57,7 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
     check_size(matrix.data.size)
     if matrix.data.ndim > 2:
         raise ReadError(f"{name} has the shape {matrix.data.shape}; save it as a 2-D matrix")
-    X = np.atleast_2d(matrix.data).astype(np.float64)
+    X = np.atleast_2d(matrix.data)
     vectors = {key: v.data for key, v in variables.items() if _is_numeric(v) and v.data.ndim == 1}
     axes = [key for key in vectors if is_axis_word(key.rpartition(".")[2])]
     lengths = {len(vectors[key]) for key in axes}
@@ -76,7 +76,7 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
         axes = [key for key, v in vectors.items() if likeness(v.astype(float)) > Likeness.COUNTER]
     scales += [(vectors[key], key) for key in axes if len(vectors[key]) == width]
     if scales:
-        axis = scales[0][0].astype(np.float64)
+        axis = np.asarray(scales[0][0], np.float64)
         variables.pop(scales[0][1], None)
     for key, variable in variables.items():
         data = variable.data
@@ -90,7 +90,7 @@ def read_spectra(path: Path, options: Options) -> Iterator[Spectra]:
             names = labels[0] if labels else [f"{key}{j + 1}" for j in range(data.shape[1])]
             columns |= dict(zip(names, data.T, strict=True))
     yield Spectra(
-        np.ascontiguousarray(X),
+        np.ascontiguousarray(X, np.float64),
         axis,
         ids or ([path.stem] if count == 1 else [str(i + 1) for i in range(count)]),
         columns,

@@ -18,6 +18,7 @@ class Options:
     id: str | None = None
     channels: str | Sequence[str] | None = None
     meta: Sequence[str] = ()
+    optional_meta: Sequence[str] = ()
     sep: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -34,7 +35,7 @@ class Options:
         if unknown := [name for name in given if name not in known]:
             raise TypeError(f"unknown option {unknown[0]!r}; the options are {', '.join(known)}")
         given = {name: value for name, value in given.items() if value is not None}
-        for name in {"meta", "missing"} & set(given):
+        for name in {"meta", "optional_meta", "missing"} & set(given):
             value = given[name]
             given[name] = (value,) if isinstance(value, str | int | float) else tuple(value)
         options = cls(**given, chunk_values=chunk_values)

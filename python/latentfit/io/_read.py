@@ -22,6 +22,7 @@ from ._errors import ReadError, ReadWarning, check_size, naming
 from ._files import Source, list_files, reader_for
 from ._join import from_frame, join
 from ._options import Options, check_choice
+from ._replicates import by_evidence, by_pattern
 from ._stack import Part, aligned, mismatch, resampled, shared_axis, stack
 from ._tables import PlainTable, read_plain, read_spectra
 
@@ -55,7 +56,8 @@ def read(
         As `id`, `sheet`, `header` and `decimal`, for that file.
     replicates : bool or str
         A regular expression for the part of an id that tells replicates apart. True takes an
-        ending such as ``_2`` for that part, if only the rest of the id is in `reference`.
+        ending such as ``_2`` for that part, if only the rest of the id is in `reference`, or
+        if the other columns or the spectra show that such ids are one sample.
     duplicates : {"error", "mean"}
         What to do if `reference` has differing values for one id.
     resample : bool or array
@@ -70,6 +72,8 @@ def read(
         The columns that form the spectra.
     meta : list of str, optional
         Columns to keep out of the spectra, such as the response in a table with no axis.
+    optional_meta : list of str, optional
+        The same, but they need not exist, and stay channels if they are part of an axis.
     sep, decimal, encoding : str, optional
         How text is written. ``sep=" "`` is any run of spaces.
     missing : list of str or float, optional
@@ -106,7 +110,7 @@ def read(
     if len(files) > 1:
         data = replace(data, layout=f"{len(files)} files: {data.layout}")
     if isinstance(replicates, str):
-        data = replace(data, samples=_without(replicates, data.ids))
+        data = by_pattern(data, replicates)
     if reference is not None:
         name = "reference" if lab is None else str(lab)
         with naming(name):
@@ -122,7 +126,17 @@ def read(
                 table = from_frame(reference, Notation.given(None, settings.missing))
             else:
                 raise TypeError(f"reference must be a path or a pandas DataFrame: {reference!r}")
-            data = join(data, table, reference_id, replicates is True, duplicates == "mean", name)
+            data = join(
+                data,
+                table,
+                reference_id,
+                name,
+                ids_stated=settings.id is not None,
+                suffixes=replicates is True,
+                average=duplicates == "mean",
+            )
+    if replicates is True:
+        data = by_evidence(data, settings.meta)
     with naming("meta="):
         for column in settings.meta:
             find_name(str(column), data.columns)
@@ -131,13 +145,19 @@ def read(
 
 
 def read_chunks(
-    source: Source, *, chunk_values: int = 2**20, resample: Any = None, **options: Any
+    source: Source,
+    *,
+    chunk_values: int = 2**20,
+    resample: Any = None,
+    replicates: str | bool = True,
+    **options: Any,
 ) -> Iterator[Spectra]:
     """Yield the spectra that `read` would return, about `chunk_values` numbers at a time.
 
     Tables with samples in rows (text and Parquet), .npy files and ENVI cubes are streamed in
     bounded memory. Other files come whole. A cube comes in whole lines, and each chunk has its
     `image_shape`. `resample` is an axis; the other options are those of `read`, less the join.
+    Replicates are grouped, with no note, from the first chunk of a file that shows them.
     """
     settings = Options.of(options, as_count(chunk_values, "chunk_values"))
     if resample is True:
@@ -149,6 +169,7 @@ def read_chunks(
     def chunks() -> Iterator[Spectra]:
         first: Part | None = None
         seen: set[str] = set()
+        replicated = None
         for name, spectra in _parts(files, settings):
             part = name, spectra if target is None else resampled((name, spectra), target)
             first = first or (name, part[1].take(slice(0)))
@@ -158,6 +179,11 @@ def read_chunks(
             fresh = tuple(f"{name}: {note}" for note in chunk.notes if note not in seen)
             seen.update(chunk.notes)
             _warn(fresh)
+            if isinstance(replicates, str):
+                chunk = by_pattern(chunk, replicates)
+            elif replicates:
+                chunk = by_evidence(chunk, settings.meta, known=replicated == name)
+                replicated = None if chunk.samples is None else name
             yield replace(chunk, notes=fresh)
 
     return chunks()
@@ -247,13 +273,6 @@ def _read_reference(path: Path, settings: Options, **own: Any) -> PlainTable:
     except ReadError as error:
         raise ReadError(redirected(str(error))) from None
     return replace(table, notes=list(map(redirected, table.notes)))
-
-
-def _without(pattern: str, ids: list[str]) -> list[str]:
-    try:
-        return [re.sub(pattern, "", name) or name for name in ids]
-    except re.error as error:
-        raise ValueError(f"replicates={pattern!r} is no regular expression: {error}") from None
 
 
 def _target(resample: Any) -> Floats | None:

@@ -19,7 +19,7 @@ from ._header import (
     column_names,
     count_numbers,
     down_column,
-    is_summary,
+    find_summaries,
     is_units,
     left_out,
     table_rows,
@@ -109,11 +109,15 @@ def read_plain(path: Path, options: Options) -> PlainTable:
         rows.pop(0)
     left = next((j for j, cell in enumerate(header) if cell != ""), 0)
     left = 0 if any(row.at(0) != "" for row in rows) else left
+    remarks = {
+        r.number for r in rows if r.filled == 1 < first.filled and len(str(r.at(left)).split()) > 2
+    }
+    records = [row for row in rows if row.number not in remarks]
+    totals = {records[i].number for i in find_summaries([row.at(left) for row in records])}
     while rows:
-        label = rows[-1].at(left)
-        remark = rows[-1].filled == 1 < first.filled and len(str(label).split()) > 2
+        label, remark = rows[-1].at(left), rows[-1].number in remarks
         # "Average" may also be an answer in a survey, and then it is hardly the only one.
-        total = is_summary(label) and sum(row.at(left) == label for row in rows) == 1
+        total = rows[-1].number in totals and sum(row.at(left) == label for row in rows) == 1
         if not (remark or total):
             break
         skipped.append((rows.pop().number, label))
