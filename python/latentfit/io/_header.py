@@ -20,6 +20,7 @@ _SUMMARY = re.compile(
 _LEAST, _MOST = {"min", "minimum"}, {"max", "maximum"}
 _STATISTICS = {"sd", "rsd", "%rsd", "rsd%", "cv%", "%cv", "count", "anzahl", *_LEAST, *_MOST}
 _VAGUE_STATISTICS = {"std", "n", "se", "sem", "cv", "var", "range", "25%", "50%", "75%"}
+_UNNUMBERED = re.compile(r"\D+(\d+\))?|\d\d%")
 _NOT_DETECTED = re.compile(r"[<>]|(n\.?d\.?|bdl|lo[dq])$", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%\u00b0].*|[a-z\u00b5]+ ?/ ?\d* ?[a-z]+"
@@ -127,7 +128,7 @@ def column_names(header: Sequence[Cell]) -> list[str]:
 
 
 def _word(label: Cell) -> str:
-    if not isinstance(label, str) or label[-1:].isdigit():
+    if not isinstance(label, str) or not _UNNUMBERED.fullmatch(label):
         return ""
     return re.sub(r"\(n ?=.*\)|[\s._:-]", "", label.casefold())
 
@@ -149,7 +150,7 @@ def find_summaries(labels: Sequence[Cell], before: Cell = "", closing: bool = Tr
     A doubtful one needs company: a mean above it, Min beside Max, or numbered samples before it.
     `before` precedes the labels, and `closing` says that they end the table.
     """
-    doubtful = set(filter(may_be_summary, set(labels)))
+    doubtful = set(filter(may_be_summary, set(filter(_UNNUMBERED.fullmatch, map(str, labels)))))
     found: list[int] = []
     start = 0
     for is_run, group in itertools.groupby(labels if doubtful else (), doubtful.__contains__):

@@ -29,7 +29,7 @@ _ID_HINT = re.compile(
 
 def stem_of(name: str) -> str:
     """Return an id without an ending that could mark a replicate, such as _2."""
-    bare = _bare(name) if name[-1:].isalpha() else name
+    bare = _bare(name) if "." in name and name[-1].isalpha() else name
     stem = _ENDING.sub("", bare)
     return stem if stem and stem != bare else name
 

@@ -51,9 +51,12 @@ def by_evidence(data: Spectra, responses: Sequence[str], known: bool = False) ->
         return data
     if not known and len({stem for name in probe if (stem := stem_of(name)) != name}) < 2:
         return data
+    stems = {name: stem_of(name) for name in groups}
+    if len(set(stems.values())) == len(stems) and not known:
+        return data
     rows = {name: i for i, name in reversed(list(enumerate(groups)))}
-    stems = {name: stem_of(name) for name in sorted(rows, key=lambda name: (len(name), name))}
-    runs = _Runs(list(stems.values()), np.array([rows[name] for name in stems]))
+    names = sorted(sorted(stems), key=len)  # so that _2 comes before _10
+    runs = _Runs([stems[name] for name in names], np.array([rows[name] for name in names]))
     if len(runs.starts) < 2 and not known:
         return data
     columns = {str(name): np.asarray(data.columns[name]) for name in data.columns}
