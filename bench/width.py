@@ -109,21 +109,21 @@ def features(n: int, p: int, folder: Path) -> Iterator[tuple[str, float, Job]]:
         21 * 12 * COUNT,
         lambda: lf.calibrate(X, y, axis, lf.SelectVIP(), max_components=COUNT),
     )
-    yield "PLSDA", 21 * 20, lambda: lf.PLSDA().fit(X, y > np.median(y))
+    yield "PLSDA", 76 * 20, lambda: lf.PLSDA().fit(X, y > np.median(y))
     yield "5 x 10-fold", 50 * COUNT, lambda: lf.repeated_cross_validate(model, X, y, 10, 5)
     yield "nested 10-fold", 55 * COUNT, lambda: lf.nested_cross_validate(model, X, y)
-    yield "assess", 2 * COUNT + n * COUNT / p, lambda: cal.assess(X)
+    yield "assess", 2 * COUNT + min(n, 4096) * COUNT / p, lambda: cal.assess(X)
     yield "save and load", 0, lambda: (cal.save(folder / "m.lfm"), lf.load(folder / "m.lfm"))
     yield "HTML report", 0, lambda: cal.to_html(folder / "m.html")
 
 
 def without_peers(sizes: dict[str, tuple[int, int]], folder: Path) -> None:
     print_header(
-        "Job", "latentfit", "Its passes over X, at the speed of NumPy's X @ v", "Time over that"
+        "Job", "latentfit", "Its passes over X, at the speed of `predict`", "Time over that"
     )
     for name, (n, p) in sizes.items():
-        X, v = np.ones((n, p)), np.ones(p)
-        one_pass = best_time(lambda X=X, v=v: X @ v, 0.1)
+        X, Y = spectra(n, p)
+        one_pass = best_time(partial(lf.PLS(1).fit(X, Y).predict, X), 0.1)
         for job, passes, call in features(n, p, folder):
             seconds, bound = best_time(call, 0.1), passes * one_pass
             print_row(

@@ -119,3 +119,10 @@ def test_unused_channels_do_not_count_as_saturated():
     )
     X = 10**-TEST.X
     assert_array_equal(model.assess(X * (AXIS > 880)).status, model.assess(X).status)
+
+
+def test_the_limits_hold_for_a_large_set():
+    X, Y = spectra(30000, 12, constituents=5)
+    model = lf.calibrate(X[:20000], Y[:20000], n_components=5)
+    assert 0.01 < model.assess(X[20000:]).outlier.mean() < 0.03
+    assert_allclose(model.assess(X[:20000]).t2.mean(), 5, rtol=1e-3)

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracle import error_in_sd, nipals, nipals_with_gaps
 from synthetic import spectra
 
+pytestmark = pytest.mark.filterwarnings("ignore:the gaps in row")
+
 
 def with_gaps(values, share, seed=0):
     return np.where(np.random.default_rng(seed).random(values.shape) < share, np.nan, values)

@@ -48,6 +48,41 @@ def test_the_examples_in_the_manual_run(page, tmp_path, monkeypatch, threads):
     assert "lf" in namespace
 
 
+def test_the_reference_is_current(python):
+    written = python(ROOT / "docs" / "make_api.py", PYTHONUTF8="1").stdout
+    assert written == (ROOT / "docs" / "api.md").read_text("utf-8"), "run docs/make_api.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
+    for name, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+LAYERS = [
+    {"cli"},
+    {"io"},
+    {"calibration", "analysis", "composites", "inference", "path"},
+    {"reports", "plots"},
+]
+
+
+def test_no_import_points_upward():
+    depth = {name: number for number, layer in enumerate(LAYERS) for name in layer}
+    package = ROOT / "python" / "latentfit"
+    for file in package.rglob("*.py"):
+        parts = file.relative_to(package).parts
+        if parts[0] not in ("__init__.py", "__main__.py"):
+            pattern = rf"^\s*from {re.escape('.' * len(parts))}(\w+)"
+            for name in re.findall(pattern, file.read_text("utf-8"), re.MULTILINE):
+                assert depth.get(name, 9) >= depth.get(parts[0], 9), (file, name)
+
+
 def test_the_examples_in_docstrings():
     results = doctest.testmod(lf.pls)
     assert results.attempted > results.failed == 0

@@ -5,7 +5,7 @@ import latentfit as lf
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from oracle import nipals
+from oracle import error_in_sd, nipals
 from synthetic import spectra
 
 SCALES = [True, False, "x"]
@@ -247,3 +247,12 @@ def test_a_last_block_of_one_row_with_many_responses():
     X, Y = spectra(12, 11180, 100)
     model = lf.PLS(2).fit(X, Y)
     assert_allclose(model.predict(X), X @ model.coef_.T + model.intercept_)
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_many_responses_and_large_float32(noise):
+    X, Y = spectra(700, 403, 40)
+    X, Y = X.astype(np.float32), Y + noise * np.random.default_rng(0).normal(size=Y.shape) * 30
+    weights = np.arange(700) % 3
+    expected = nipals(X, Y, 8, True, weights).predict(X)[-1]
+    assert error_in_sd(lf.PLS(8).fit(X, Y, weights).predict(X), expected, Y) < 1e-11

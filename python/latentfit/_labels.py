@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ._arrays import Indices
 
 _WAVELENGTH = re.compile(
-    r"\s*(?:x|wl|band|nm)?[ _]?(\d+(?:\.\d*)?)[ _]?(?:nm|cm\W{0,3}1|1/cm|[u\u00b5\u03bc]m)?\s*",
+    r"\s*(?:x|wl|band|nm)?[ _]?(\d+(?:[._p]\d+)?)[ _]?(?:nm|cm\W{0,3}1|1/cm|[u\u00b5\u03bc]m)?\s*",
     re.IGNORECASE,
 )
 
@@ -136,7 +136,7 @@ def wavelengths_among(names: Sequence[Any]) -> dict[int, float]:
     Names that merely count, as in x1, x2, x3, are no wavelengths.
     """
     found = {
-        j: float(match[1])
+        j: float(re.sub("[_pP]", ".", match[1]))
         for j, name in enumerate(names)
         if (match := _WAVELENGTH.fullmatch(str(name)))
     }

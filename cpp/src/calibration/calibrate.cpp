@@ -21,18 +21,13 @@ Matrix hold_out(const FoldSpectra& spectra, const Source& y, const Options& opti
   Matrix held(kHeldResiduals + m, n);
   spectra.for_each(
       folds, "finding limits", [&](const Fold& fold, const Source& x, const double* weights) {
-        std::vector<Index> training;
-        for (Index i = 0; i < n; ++i) {
-          if (weights[i] > 0) training.push_back(i);
-        }
-        const double size = double(training.size());
+        const double size = array(weights, n).sum();
         if (size < 2) refuse("a fold leaves fewer than 2 rows to train on");
         Options own = options;
-        own.components = std::min({options.components, std::ssize(training) - 1, x.cols});
+        own.components = std::min({options.components, Index(size) - 1, x.cols});
         const Model model = fit({x, y, weights}, own).model;
         const Projector projector(model);
-        const Matrix neighbors = projector.whiten(
-            copy_of(source(copy_of(source(model.scores).transposed(), training)).transposed()));
+        const Matrix neighbors = projector.whitened_sample();
         const Matrix tested = copy_of(x, fold.predicted), observed = copy_of(y, fold.predicted);
         const Matrix predicted(tested.rows, m), distances(1, neighbors.cols);
         model.predictor(own.components).apply(source(tested), predicted);

@@ -74,7 +74,8 @@ struct Kernels {
   void (*multiply)(const Source& a, const Source& b, Span out, Write write);
   // out += w'(b * b), element-wise. b or its transpose has plain rows.
   void (*add_squares)(const double* w, const Source& b, double* out);
-  // t = z u and h += z'(w * t) in one pass over z, which has plain rows. w may be null.
+  // t = z u and h += z'(w * t) in one pass over z, which has plain rows, or contiguous floats with
+  // a column shift. w may be null.
   void (*normal_pass)(const Source& z, const double* u, const double* w, double* t, double* h);
   // Copies z's rows, or those listed in `rows`, to out as shifted doubles.
   void (*load)(const Source& z, const Index* rows, Span out);

@@ -7,14 +7,15 @@
 namespace latentfit::LF_ISA {
 
 // Rows [first, first + R). factor(i, t) turns row i's inner product into its multiple in h.
-template <int R, Shift shift, class Factor>
+template <int R, Shift shift, class Value, class Factor>
 LF_INLINE void normal_group(const Source& z, Index first, const double* u, double* h,
                             const Factor& factor) {
   // Few rows get several sums each, to hide the latency of a multiply-add.
   constexpr int K = R < 4 ? 4 / R : 1;
-  const double* rows[R];
+  const Value* rows[R];
   Pack sums[R * K];
-  LF_UNROLL for (int r = 0; r < R; ++r) rows[r] = z.row(first + r);
+  LF_UNROLL for (int r = 0; r < R; ++r) rows[r] =
+      reinterpret_cast<const Value*>(z.data + (first + r) * z.row_bytes);
   LF_UNROLL for (int i = 0; i < R * K; ++i) sums[i] = splat(0);
   const auto add_products = [&](int k, Index j, auto count) {
     const Pack uj = get(u + j, count);
@@ -48,15 +49,15 @@ LF_INLINE void normal_group(const Source& z, Index first, const double* u, doubl
 }
 
 // u may be h: each group of rows then sees what the groups before it have added.
-template <Shift shift, class Factor>
+template <Shift shift, class Value = double, class Factor>
 void normal_rows(const Source z, const double* u, double* h, const Factor& factor) {
   Index i = 0;
   if constexpr (kRegisters == 32) {
-    for (; i + 8 <= z.rows; i += 8) normal_group<8, shift>(z, i, u, h, factor);
+    for (; i + 8 <= z.rows; i += 8) normal_group<8, shift, Value>(z, i, u, h, factor);
   }
-  for (; i + 4 <= z.rows; i += 4) normal_group<4, shift>(z, i, u, h, factor);
-  for (; i + 2 <= z.rows; i += 2) normal_group<2, shift>(z, i, u, h, factor);
-  if (i < z.rows) normal_group<1, shift>(z, i, u, h, factor);
+  for (; i + 4 <= z.rows; i += 4) normal_group<4, shift, Value>(z, i, u, h, factor);
+  for (; i + 2 <= z.rows; i += 2) normal_group<2, shift, Value>(z, i, u, h, factor);
+  if (i < z.rows) normal_group<1, shift, Value>(z, i, u, h, factor);
 }
 
 inline void normal_pass(const Source& z, const double* u, const double* w, double* t, double* h) {
@@ -64,6 +65,7 @@ inline void normal_pass(const Source& z, const double* u, const double* w, doubl
     t[i] = score;
     return w ? w[i] * score : score;
   };
+  if (z.element == Element::f32) return normal_rows<Shift::by_column, float>(z, u, h, factor);
   if (z.col_shift) return normal_rows<Shift::by_column>(z, u, h, factor);
   normal_rows<Shift::none>(z, u, h, factor);
 }

@@ -17,8 +17,8 @@ enum class Shift { none, by_column, by_row };
 // A shifted operand is the caller's data, which may be far from the core, and so is prefetched.
 
 // A register's worth of row i of z, which has plain rows, from column j.
-template <Shift shift, bool square = false, class Count>
-LF_INLINE Pack read(const Source& z, const double* row, Index i, Index j, Count count) {
+template <Shift shift, bool square = false, class Value, class Count>
+LF_INLINE Pack read(const Source& z, const Value* row, Index i, Index j, Count count) {
   Pack x = get(row + j, count);
   if constexpr (shift == Shift::by_column) x = sub(x, get(z.col_shift + j, count));
   if constexpr (shift == Shift::by_row) x = sub(x, splat(z.row_shift[i]));

@@ -22,6 +22,32 @@
 
 namespace latentfit::LF_ISA {
 
+// For many responses, a product with a vector costs far less than a squaring. Returns the leading
+// eigenvector of `a`, in `spare`, if plain power iteration reaches it soon and can show that it
+// has.
+inline const double* by_powers(Span a, Span spare) {
+  const Index size = a.rows;
+  double squares = 0, value = 0;
+  Index largest = 0;
+  for (Index i = 0; i < size; ++i) {
+    squares += weighted_square(a.row(i), nullptr, size);
+    if (a(i, i) > a(largest, largest)) largest = i;
+  }
+  const auto vector = [&](Index turn) { return Eigen::ArrayXd::Map(spare.row(turn % 2), size); };
+  vector(0) = Eigen::ArrayXd::Map(a.row(largest), size) / a(largest, largest);
+  for (Index turn = 0; turn < 2 * size; ++turn) {
+    multiply(row_major(spare.row(turn % 2), 1, size, size), source(a).transposed(),
+             as_row(spare.row(1 - turn % 2), size), Write::assign);
+    value = sqrt(vector(turn + 1).square().sum());
+    vector(turn + 1) /= value;
+    if ((vector(0) - vector(1)).square().sum() < 1e-30) {
+      // No other eigenvalue can be larger if this one holds over half of the squares.
+      return 2 * value * value > squares ? spare.row(1 - turn % 2) : nullptr;
+    }
+  }
+  return nullptr;
+}
+
 // The leading eigenvector of the positive semi-definite matrix in `a`, up to its length. `a` and
 // `spare` are overwritten, and the result points into one of them. Null if `a` is zero.
 //
@@ -37,6 +63,8 @@ inline const double* leading_eigenvector(const Recurrence& state, Span a, Span s
   };
   double trace = trace_of(a);
   if (!(trace > 1e-290)) return nullptr;
+  if (const double* found = size > 24 && trace > 1e-100 ? by_powers(a, spare) : nullptr)
+    return found;
   for (int turn = 0; turn < 64; ++turn) {
     const Pack unit = splat(1 / trace);
     for (Index i = 0; i < size; ++i) {

@@ -57,6 +57,7 @@ constexpr char kName[] = "avx512";
 LF_INLINE __mmask8 mask(Index count) { return __mmask8((1u << count) - 1); }
 LF_INLINE Pack splat(double x) { return _mm512_set1_pd(x); }
 LF_INLINE Pack get(const double* x) { return _mm512_loadu_pd(x); }
+LF_INLINE Pack get(const float* x) { return _mm512_cvtps_pd(_mm256_loadu_ps(x)); }
 LF_INLINE Pack get(const double* x, Index count) { return _mm512_maskz_loadu_pd(mask(count), x); }
 LF_INLINE void put(double* x, Pack a) { _mm512_storeu_pd(x, a); }
 LF_INLINE void put(double* x, Pack a, Index count) { _mm512_mask_storeu_pd(x, mask(count), a); }
@@ -82,6 +83,7 @@ LF_INLINE __m256i mask(Index count) {
 }
 LF_INLINE Pack splat(double x) { return _mm256_set1_pd(x); }
 LF_INLINE Pack get(const double* x) { return _mm256_loadu_pd(x); }
+LF_INLINE Pack get(const float* x) { return _mm256_cvtps_pd(_mm_loadu_ps(x)); }
 LF_INLINE Pack get(const double* x, Index count) { return _mm256_maskload_pd(x, mask(count)); }
 LF_INLINE void put(double* x, Pack a) { _mm256_storeu_pd(x, a); }
 LF_INLINE void put(double* x, Pack a, Index count) { _mm256_maskstore_pd(x, mask(count), a); }
@@ -107,6 +109,7 @@ constexpr char kName[] = "generic";
 
 LF_INLINE Pack splat(double x) { return Pack::Constant(x); }
 LF_INLINE Pack get(const double* x) { return Pack::Map(x); }
+LF_INLINE Pack get(const float* x) { return {double(x[0]), double(x[1])}; }
 LF_INLINE Pack get(const double* x, Index count) { return {x[0], count > 1 ? x[1] : 0.0}; }
 LF_INLINE void put(double* x, const Pack& a) { Pack::Map(x) = a; }
 LF_INLINE void put(double* x, const Pack& a, Index count) {
@@ -126,7 +129,7 @@ LF_INLINE void sum4(const Pack& a, const Pack& b, const Pack& c, const Pack& d, 
 #endif
 
 // Asks for the cache line `ahead` doubles on, which need not exist.
-LF_INLINE void prefetch([[maybe_unused]] const double* x, [[maybe_unused]] Index ahead) {
+LF_INLINE void prefetch([[maybe_unused]] const void* x, [[maybe_unused]] Index ahead) {
 #if defined(__GNUC__)
   __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(x) + 8 * ahead));
 #endif
@@ -135,6 +138,12 @@ LF_INLINE void prefetch([[maybe_unused]] const double* x, [[maybe_unused]] Index
 // Stands for the element count of a whole register, so that one loop body serves the tail too.
 struct Whole {};
 LF_INLINE Pack get(const double* x, Whole) { return get(x); }
+LF_INLINE Pack get(const float* x, Whole) { return get(x); }
+LF_INLINE Pack get(const float* x, Index count) {
+  float some[kLanes] = {};
+  for (Index j = 0; j < count; ++j) some[j] = x[j];
+  return get(some);
+}
 LF_INLINE void put(double* x, const Pack& a, Whole) { put(x, a); }
 
 // Calls body(j, count) for each register's worth of [0, size).

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "linalg/products.hpp"
+#include "linalg/sample.hpp"
 
 namespace latentfit {
 namespace {
@@ -34,9 +35,15 @@ void Projector::apply(Span rows, Span scores, double* leverage, double* distance
   }
 }
 
-Matrix Projector::whiten(Span scores) const {
-  Matrix whitened(scores.rows, scores.cols);
-  for (Index a = 0; a < scores.rows; ++a) array(whitened, a) = array(scores, a) * whitening_[a];
+Matrix Projector::whitened_sample() const {
+  const Span scores = model_.scores;
+  const auto rows = sample_rows(
+      scores.cols, model_.row_weights.rows > 0 ? model_.row_weights.data : nullptr, kMostNeighbors);
+  Matrix whitened(scores.rows, std::ssize(rows));
+  for (Index a = 0; a < scores.rows; ++a) {
+    for (Index i = 0; i < whitened.cols; ++i)
+      whitened(a, i) = scores(a, rows[std::size_t(i)]) * whitening_[a];
+  }
   return whitened;
 }
 

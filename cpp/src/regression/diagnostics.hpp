@@ -5,6 +5,9 @@
 
 namespace latentfit {
 
+// Bounds the time that the search for a nearest neighbour takes. It is part of the model format.
+inline constexpr Index kMostNeighbors = 4096;
+
 // Splits rows of X into scores and residuals, on this thread and without allocating. It reads the
 // model in place.
 class Projector {
@@ -17,8 +20,8 @@ class Projector {
 
   // Per component, the factor that makes the calibration scores' length 1.
   const Row& whitening() const { return whitening_; }
-  // Of A x n scores.
-  Matrix whiten(Span scores) const;
+  // Of the model's scores, A x at most kMostNeighbors, for evenly spaced rows of positive weight.
+  Matrix whitened_sample() const;
 
  private:
   const Model& model_;

@@ -28,20 +28,30 @@ class Normal {
       return;
     }
     const double work = double(z_.rows * z_.cols) * double(std::max<Index>(2 * u.rows, 6));
+    const bool alone = u.rows == 1 && folds_[0].left_out.empty() && !folds_[0].weights;
+    const auto in_one_pass = [&](const Source& block, Index first, double* t, Span sums) {
+      kernels().normal_pass(block, u.data, weights_ ? weights_ + first : nullptr,
+                            scores.data ? scores.data + first : t, sums.data);
+    };
     const Index max_parts = std::min<Index>(32, z_.rows / (z_.is_row_major() ? 64 : 256));
     sum_in_parts(
         z_.rows, max_parts, work, h,
         [&](Index begin, Index count, Span sums) {
+          if (alone && z_.element == Element::f32 && z_.col_bytes == Index{sizeof(float)} &&
+              z_.col_shift) {
+            const Matrix t(1, scores.data ? 0 : count);
+            const Index step = round_up(1 + 64 * kBlock / z_.cols, kLine);
+            for (Index i = 0; i < count; i += step, checkpoint()) {
+              in_one_pass(z_.row_range(begin + i, std::min(step, count - i)), begin + i, t.data,
+                          sums);
+            }
+            return;
+          }
           BlockReader reader(z_, z_.rows);
           const Matrix t(u.rows, std::min(reader.height(), count));
           reader.for_each(begin, count, [&](const Source& block, Index first, Index) {
-            if (u.rows > 1 || !block.has_plain_rows() || !folds_[0].left_out.empty() ||
-                folds_[0].weights) {
-              return two_products(block, first, u, t.col_range(0, block.rows), sums, scores,
-                                  Write::add);
-            }
-            kernels().normal_pass(block, u.data, weights_ ? weights_ + first : nullptr,
-                                  scores.data ? scores.data + first : t.data, sums.data);
+            if (alone && block.has_plain_rows()) return in_one_pass(block, first, t.data, sums);
+            two_products(block, first, u, t.col_range(0, block.rows), sums, scores, Write::add);
           });
         },
         backwards);

@@ -11,8 +11,9 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 LinearMap corrected_predictor(const Recipe& recipe, const Model& model, const Matrix& responses) {
   model.check();
-  if (model.components() < 1 || model.scores.cols < 2 || model.x.size() != recipe.output().size() ||
-      responses.rows != kResponseRows || responses.cols != model.y.size()) {
+  if (model.components() < 1 || model.scores.cols < 2 || model.row_weights.rows > 0 ||
+      model.x.size() != recipe.output().size() || responses.rows != kResponseRows ||
+      responses.cols != model.y.size()) {
     refuse("the preprocessing, the model and the responses do not belong together");
   }
   LinearMap map = model.predictor(model.components());
@@ -37,7 +38,7 @@ Calibration::Calibration(Recipe recipe_, std::shared_ptr<const Model> model_, Li
       classes(std::move(classes_)),
       predictor(corrected_predictor(recipe, *model, responses)),
       projector_(*model),
-      whitened_scores_(projector_.whiten(model->scores)) {
+      whitened_scores_(projector_.whitened_sample()) {
   if (classes.count() > 0 && classes.count() != response_count())
     refuse("the classes are not the model's responses");
 }
@@ -85,7 +86,7 @@ unsigned Calibration::judge_values(double leverage, Workspace& workspace, double
     return classes.apply(values, workspace.vectors.row(1)) <= 1 ? 0 : unsigned{kNoClass};
   }
   unsigned reasons = 0;
-  const double reach = limits.t * std::sqrt(1 + 1 / double(whitened_scores_.cols) + leverage);
+  const double reach = limits.t * std::sqrt(1 + 1 / double(model->scores.cols) + leverage);
   for (Index k = 0; k < m; ++k) {
     const double half = reach * responses(kResidualSd, k) * responses(kSlope, k);
     values[m + k] = values[k] - half;
@@ -109,7 +110,7 @@ void Calibration::assess(const Source& x, Workspace& workspace, double* out) con
   const bool predicted = predict_from(spectrum, values);
   projector_.apply(as_row(spectrum, model->x.size()), scores, out + kLeverage, out + kQ);
   if (predicted && std::isfinite(out[kQ] + out[kLeverage])) {
-    const double n = double(whitened_scores_.cols);
+    const double n = double(model->scores.cols);
     out[kT2] = (n - 1) * out[kLeverage];
     array(scores, 0) *= projector_.whitening();
     out[kNeighbor] = kernels().nearest(whitened_scores_, scores.data, workspace.vectors.row(1));

@@ -145,7 +145,8 @@ def _cases(analysis: Analysis) -> str:
     return "; ".join(parts) + "."
 
 
-def sections(analysis: Analysis) -> list[Section]:
+def sections(analysis: Analysis, with_tests: bool = True) -> list[Section]:
+    """`with_tests` includes those on the number of components and on significance."""
     plot, names = analysis.plot, analysis.cases.y_names.tolist()[:_MOST_RESPONSES]
     fit: list[Any] = []
     for name in names:
@@ -172,10 +173,10 @@ def sections(analysis: Analysis) -> list[Section]:
         ),
         *(maps if analysis.n_components > 1 else []),
     ]
+    tests = {"Number of components": _component_items, "Significance": _significance_items}
     return [
         Section("Fit", fit),
-        Section("Number of components", _component_items(analysis)),
-        Section("Significance", _significance_items(analysis)),
+        *(Section(title, items(analysis)) for title, items in tests.items() if with_tests),
         Section("Unusual rows", _unusual_items(analysis, names)),
         Section("Variables", variables),
         Section("Model and predictions", _detail_items(analysis), detail=True),

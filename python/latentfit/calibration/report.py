@@ -47,16 +47,16 @@ def calibration_report(calibration: Calibration) -> Report:
                 (9.2, 2.8),
             ),
         )
-    parts = {s.title: s.items for s in of_analysis.sections(analysis)} if analysis else {}
+    parts = (
+        {s.title: s.items for s in of_analysis.sections(analysis, with_tests=False)}
+        if analysis
+        else {}
+    )
     sections = [
         Section("Calibration", [*parts.pop("Fit", []), *model, facts_of(calibration)]),
         *common_sections(calibration),
     ]
-    sections += [
-        Section(title, items, detail=True)
-        for title, items in parts.items()
-        if title not in ("Significance", "Number of components")
-    ]
+    sections += [Section(title, items, detail=True) for title, items in parts.items()]
     return Report(
         f"Calibration of {in_words(calibration.response_names)}",
         subtitle_of(calibration),
