@@ -132,7 +132,7 @@ def permutation(job: str, micom: bool) -> None:
     frame, segment = study()
     groups = lp.PLSPM(PLAIN).fit(frame).by_group(segment)
     arguments, specs = openpls_arguments(frame, segment)
-    test = groups.permutation_test(10)
+    test = groups.permutation_test(10, robust=False)
 
     def theirs(count: int) -> Any:
         if micom:

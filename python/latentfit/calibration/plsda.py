@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
@@ -16,17 +14,18 @@ from .. import _core
 from .._arrays import Floats, Indices, as_numbers
 from .._estimator import Estimator
 from .._files import PathLike
-from .._labels import listing, row_labels
+from .._labels import listing
 from .._progress import Progress
 from .._samples import Samples
 from .._settings import make_settings
 from .._training import Training
-from ..folds import fold_labels, number_labels
+from ..folds import fold_labels
 from ..preprocessing import specs_of
 from ..reports import Report, Reportable
-from ..spectra import Spectra, find_name
+from ..spectra import Spectra
 from ..validation import RULES
 from .building import Built, Choices, build
+from .class_labels import encode, stratified
 from .classifier import ClassAssessment, Classifier
 from .discriminant import held_out_probabilities, learn_table
 from .frozen import with_record
@@ -93,7 +92,7 @@ class PLSDA(Estimator, Reportable):
 
         The other arguments are as in `calibrate`: replicates stay in one fold.
         """
-        X, classes, codes = _encode(X, y)
+        X, classes, codes = encode(X, y)
         samples = Samples.gather(X, codes, axis, ids, groups, self.cv, exclude)
         present, codes = np.unique(samples.data.y, return_inverse=True)
         classes = classes[present]
@@ -107,7 +106,7 @@ class PLSDA(Estimator, Reportable):
         samples = replace(
             samples,
             data=data,
-            cv=_stratified(samples.groups, codes) if self.cv is None else samples.cv,
+            cv=stratified(samples.groups, codes, _FOLDS) if self.cv is None else samples.cv,
         )
         priors = self._priors(classes, codes)
         count = "auto" if self.n_components is None else self.n_components
@@ -176,7 +175,7 @@ class PLSDA(Estimator, Reportable):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of the rows that get their class."""
-        X, classes, codes = _encode(X, y)
+        X, classes, codes = encode(X, y)
         data = Training.without_features(
             np.empty(len(X)) if isinstance(X, Spectra) else X, codes, sample_weight
         )
@@ -259,52 +258,3 @@ class PLSDA(Estimator, Reportable):
                 f"priors needs a positive share for each of {listing(classes.tolist())}"
             )
         return np.asarray(shares / shares.sum())
-
-
-def _encode(X: Any, y: Any) -> tuple[Any, NDArray[Any], Any]:
-    """Return X without a column that y names, the sorted classes, and each row's class number."""
-    if isinstance(y, str) and isinstance(X, Spectra):
-        y = np.asarray(X.columns[find_name(y, X.columns)])
-        # A column of whole numbers is read as floats if it had an empty cell.
-        y = y.astype(int) if y.dtype.kind == "f" and np.array_equal(y, y.round()) else y
-    elif isinstance(y, str) and hasattr(type(X), "columns"):
-        name = find_name(y, X.columns)
-        X, y = X[[column for column in X.columns if column != name]], X[name]
-    if y is None:
-        as_numbers(y, "y")
-    labels = np.asarray(y, dtype=object if isinstance(y, (list, tuple)) else None)
-    if labels.shape[1:] == (1,):
-        kind = getattr(sys.modules.get("sklearn.exceptions"), "DataConversionWarning", UserWarning)
-        warnings.warn(
-            "A column-vector y was passed when a 1d array was expected", kind, stacklevel=3
-        )
-        labels = labels[:, 0]
-    if labels.dtype.kind == "c":
-        as_numbers(labels, "y")
-    if labels.ndim != 1:
-        raise ValueError(f"y must hold one label for each row, got shape {labels.shape}")
-    numbers = number_labels(labels, "y")
-    distinct = labels[np.unique(numbers, return_index=True)[1]]
-    if any(isinstance(v, float) and not v.is_integer() for v in distinct.tolist()):
-        raise ValueError(
-            "Unknown label type: y is continuous. Fit a regression, or make the labels text."
-        )
-    if (
-        isinstance(y, (list, tuple))
-        and len(set(map(type, distinct))) == 1
-        and np.ndim(distinct.tolist()) == 1
-    ):
-        distinct = np.array(distinct.tolist())
-    try:
-        order = np.argsort(distinct, kind="stable")
-    except TypeError:
-        order = np.argsort(distinct.astype(str), kind="stable")
-    codes = np.argsort(order)[numbers]
-    return X, distinct[order], codes if row_labels(y) is None else pd.Series(codes, y.index)
-
-
-def _stratified(groups: Indices, codes: Indices) -> Indices:
-    """Deal the groups into folds, class by class."""
-    first_rows = np.unique(groups, return_index=True)[1]
-    turns = np.argsort(np.argsort(codes[first_rows], kind="stable"))
-    return np.asarray(turns[groups] % _FOLDS)

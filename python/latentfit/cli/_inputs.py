@@ -45,7 +45,6 @@ def read_spectra(values: Values, columns: Iterable[str] = (), axis: Any = None) 
     given = reading(values)
     given["meta"] = [*given["meta"], *columns]
     given["optional_meta"] = used = _names_in(values.get("select"))
-    replicates = values["replicates"]
     data = read(
         values["spectra"],
         reference=values["reference"],
@@ -53,7 +52,7 @@ def read_spectra(values: Values, columns: Iterable[str] = (), axis: Any = None) 
         reference_sheet=values["reference_sheet"],
         reference_header=_row(values["reference_header"], "--reference-header"),
         reference_decimal=values["reference_decimal"],
-        replicates=replicates is None or (not _is_none(replicates) and replicates),
+        replicates=replicates_of(values),
         duplicates=values["duplicates"],
         resample=values["resample"] and (True if axis is None else axis),
         **given,
@@ -71,6 +70,12 @@ def _names_in(condition: str | None) -> list[str]:
         return []
     pieces = re.findall(r"""`([^`]*)`|"[^"]*"|'[^']*'|\b([^\W\d]\w*)\b(?!\()""", condition)
     return [condition, *(quoted or bare for quoted, bare in pieces if quoted or bare)]
+
+
+def replicates_of(values: Values) -> bool | str:
+    """Return the readers' `replicates` argument."""
+    text: str | None = values["replicates"]
+    return text is None or (not _is_none(text) and text)
 
 
 def selected(data: Spectra, condition: str | None) -> NDArray[np.bool_]:

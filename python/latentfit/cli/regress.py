@@ -18,7 +18,7 @@ from ..pls import PLS
 from ..spectra import Spectra, find_name
 from ..validation import CrossValidation, cross_validate
 from . import _options as options
-from ._inputs import Values, outputs_for, read_spectra, reading
+from ._inputs import Values, outputs_for, read_spectra, reading, replicates_of
 from ._output import show
 from ._recipe import recipe_options, save_recipe
 
@@ -106,6 +106,7 @@ def _fit(values: Values) -> tuple[PLS | OPLS, CrossValidation]:
     if values["stream"]:
         given = reading(values)
         given["meta"] = [*given["meta"], *columns]
+        given["replicates"] = replicates_of(values)
 
         def chunks() -> Iterator[tuple[Any, ...]]:
             return (_arrays(values, part) for part in read_chunks(values["spectra"], **given))
