@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import datasets
 from .._files import replacing
-from ..io.writing import Part, write_csv
+from .._writing import Part, write_csv
 
 
 @click.command()

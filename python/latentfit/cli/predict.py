@@ -12,10 +12,11 @@ from typing import Any
 
 import click
 
+from .. import _writing as writing
 from .._files import replacing
 from ..calibration import Calibration, load
 from ..calibration.assessment import STATUSES, Assessment
-from ..io import find_files, read_chunks, writing
+from ..io import find_files, read_chunks
 from ..io._errors import naming
 from ..spectra import Spectra, find_name
 from . import _options as options

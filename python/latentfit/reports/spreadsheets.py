@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
+from .. import _writing as writing
 from .._files import PathLike, replacing
-from ..io import writing
 
 
 def save_tables(path: PathLike, tables: Mapping[str, pd.DataFrame]) -> list[Path]:

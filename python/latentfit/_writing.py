@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from .._optional import require
+from ._optional import require
 
 # Some rows of a table: the name and the values of each column.
 Part = Sequence[tuple[Any, Any]]
