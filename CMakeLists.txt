@@ -6,7 +6,13 @@ project(latentfit VERSION ${version} LANGUAGES CXX)
 
 option(LATENTFIT_WERROR "Treat compiler warnings as errors" OFF)
 option(LATENTFIT_TESTS "Build the C++ tests" OFF)
-option(LATENTFIT_FUZZ "Build everything for libFuzzer and the sanitizers; needs Clang" OFF)
+option(LATENTFIT_WIDE_KERNELS "On x86-64, build the AVX2 and AVX-512 kernels too" ON)
+option(LATENTFIT_FUZZ "Build only the model reader's libFuzzer target; needs Clang" OFF)
+set(LATENTFIT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+if(LATENTFIT_FUZZ)
+  set(LATENTFIT_SANITIZE fuzzer,address,undefined)
+  set(LATENTFIT_WIDE_KERNELS OFF)
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -35,24 +41,37 @@ target_include_directories(latentfit_options INTERFACE cpp/src)
 target_include_directories(latentfit_options SYSTEM INTERFACE "${eigen_dir}")
 target_compile_definitions(latentfit_options INTERFACE EIGEN_MPL2_ONLY EIGEN_DONT_PARALLELIZE)
 if(MSVC)
+  target_compile_definitions(latentfit_options INTERFACE NOMINMAX _CRT_SECURE_NO_WARNINGS)
   target_compile_options(latentfit_options INTERFACE
-    /W3 /bigobj $<$<BOOL:${LATENTFIT_WERROR}>:/WX>)
+    /W3 /bigobj /utf-8 /permissive- /Zc:__cplusplus /Zc:preprocessor
+    $<$<BOOL:${LATENTFIT_WERROR}>:/WX>)
 else()
   target_compile_options(latentfit_options INTERFACE
     -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -fno-math-errno
     $<$<BOOL:${LATENTFIT_WERROR}>:-Werror>)
 endif()
 
-if(LATENTFIT_FUZZ)
-  add_compile_options(-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=fuzzer,address,undefined)
+if(MINGW)
+  target_compile_options(latentfit_options INTERFACE -Wa,-mbig-obj)
 endif()
+
+if(LATENTFIT_SANITIZE)
+  add_compile_options(-fsanitize=${LATENTFIT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${LATENTFIT_SANITIZE})
+endif()
+
+# Parsing these takes most of a file's time. A compiler cache does better without them.
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+set(common_headers <Eigen/Core> <chrono> <map> <memory> <optional> <span> <sstream> <thread>)
 
 add_library(latentfit_core STATIC
   cpp/src/support/distributions.cpp
   cpp/src/support/files.cpp
   cpp/src/support/job.cpp
   cpp/src/support/matrix.cpp
+  cpp/src/support/memory.cpp
   cpp/src/support/threads.cpp
   cpp/src/kernels/dispatch.cpp
   cpp/src/linalg/factors.cpp
@@ -106,7 +125,12 @@ add_library(latentfit_core STATIC
 target_link_libraries(latentfit_core PUBLIC $<BUILD_INTERFACE:latentfit_options> Threads::Threads)
 target_compile_definitions(latentfit_core PUBLIC
   $<BUILD_INTERFACE:Eigen=lf_eigen> $<BUILD_INTERFACE:LF_VERSION="${PROJECT_VERSION}">)
+target_precompile_headers(latentfit_core PRIVATE ${common_headers})
 include(cmake/Kernels.cmake)
+if(LATENTFIT_FUZZ)
+  include(cmake/Fuzz.cmake)
+  return()
+endif()
 include(cmake/Library.cmake)
 add_subdirectory(cpp/src/text)
 add_subdirectory(cpp/src/path)
@@ -133,6 +157,7 @@ if(SKBUILD)
     cpp/bindings/validation.cpp
   )
   target_link_libraries(_core PRIVATE latentfit_text latentfit_core)
+  target_precompile_headers(_core PRIVATE ${common_headers} <pybind11/numpy.h>)
   target_compile_definitions(_core PRIVATE
     LF_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
   install(TARGETS _core DESTINATION latentfit)
@@ -141,13 +166,5 @@ endif()
 
 if(LATENTFIT_TESTS)
   enable_testing()
-  foreach(name engine interface)
-    add_executable(test_${name} cpp/tests/test_${name}.cpp)
-    target_link_libraries(test_${name} PRIVATE latentfit_core)
-    add_test(NAME ${name} COMMAND test_${name})
-  endforeach()
-endif()
-if(LATENTFIT_FUZZ)
-  add_executable(fuzz_model_file cpp/tests/fuzz_model_file.cpp)
-  target_link_libraries(fuzz_model_file PRIVATE latentfit_core)
+  add_subdirectory(cpp/tests)
 endif()

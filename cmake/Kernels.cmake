@@ -5,9 +5,17 @@ function(latentfit_add_kernels isa)
   add_library(${target} OBJECT cpp/src/kernels/table.cpp cpp/src/kernels/factorizations.cpp)
   target_link_libraries(${target} PRIVATE latentfit_options)
   # Each copy has namespaces of its own, Eigen's too, or the linker would merge their templates.
-  # They are always optimised, so that no inline function of the standard library is left to merge.
   target_compile_definitions(${target} PRIVATE LF_ISA=${isa} Eigen=lf_eigen_${isa} NDEBUG)
-  target_compile_options(${target} PRIVATE ${ARGN} $<$<NOT:$<BOOL:${MSVC}>>:-O3>)
+  target_compile_options(${target} PRIVATE ${ARGN})
+  # They are optimised in any build type, so that no inline function of the standard library is left
+  # to merge. Under the sanitizers that would take many minutes.
+  if(LATENTFIT_WIDE_KERNELS AND NOT LATENTFIT_SANITIZE AND NOT MSVC)
+    target_compile_options(${target} PRIVATE -O3)
+  endif()
+  # GCC on Windows spills wide registers to a stack that it has not aligned for them.
+  if(ARGN AND MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
+  endif()
   target_sources(latentfit_core PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
@@ -20,8 +28,7 @@ check_cxx_source_compiles("
   #endif
   int main() {}" LATENTFIT_X86)
 
-# Under the sanitizers the wide kernels take minutes to compile, and read no file.
-if(LATENTFIT_X86 AND NOT LATENTFIT_FUZZ)
+if(LATENTFIT_X86 AND LATENTFIT_WIDE_KERNELS)
   target_compile_definitions(latentfit_core PRIVATE LF_X86)
   if(MSVC)
     latentfit_add_kernels(avx2 /arch:AVX2)

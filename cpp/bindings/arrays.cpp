@@ -29,6 +29,14 @@ py::array over(Span matrix, py::handle owner) {
                              matrix.data ? matrix.data : &nothing, owner);
 }
 
+template <class Memory>
+py::object owner_of(Memory memory) {
+  auto owned = std::make_unique<Memory>(std::move(memory));
+  py::object owner = py::capsule(owned.get(), [](void* held) { delete static_cast<Memory*>(held); });
+  owned.release();
+  return owner;
+}
+
 }  // namespace
 
 std::optional<Source> try_view(py::handle object, Vector vector) {
@@ -98,14 +106,16 @@ py::array borrow(Span matrix, py::handle owner) {
 
 py::array adopt(Matrix matrix) {
   const Span span = matrix;
-  auto owned = std::make_unique<Matrix>(std::move(matrix));
-  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Matrix*>(held); });
-  owned.release();
-  return over(span, owner);
+  return over(span, owner_of(std::move(matrix)));
 }
 
 std::pair<py::array, Span> new_array(Index rows, Index cols, bool flat) {
-  auto array = flat ? py::array_t<double>(rows * cols) : py::array_t<double>({rows, cols});
+  const double bytes = double(rows) * double(cols) * kDouble;
+  const auto shape = flat ? std::vector<Index>{rows * cols} : std::vector<Index>{rows, cols};
+  // NumPy would not notice that a large array does not fit.
+  Allocation memory = bytes < 16e6 ? Allocation() : allocate(bytes);
+  const auto* const data = static_cast<double*>(memory.get());
+  py::array_t<double> array(shape, data, data ? owner_of(std::move(memory)) : py::object());
   const Span span{array.mutable_data(), rows, cols, cols};
   return {std::move(array), span};
 }

@@ -2,11 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <new>
-
-#if defined(__linux__)
-#include <sys/mman.h>
-#endif
 
 namespace latentfit {
 namespace {
@@ -18,14 +13,6 @@ char* align(void* memory, std::size_t alignment) {
   return static_cast<char*>(memory) + (alignment - address % alignment) % alignment;
 }
 
-// Huge pages make first touches cheaper and spare the TLB. The advice may be ignored.
-void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#if defined(__linux__)
-  constexpr std::size_t page = 4096;
-  if (bytes >= (std::size_t{4} << 20)) madvise(align(memory, page), bytes - page, MADV_HUGEPAGE);
-#endif
-}
-
 }  // namespace
 
 Matrix::Matrix(Index row_count, Index col_count) {
@@ -34,11 +21,7 @@ Matrix::Matrix(Index row_count, Index col_count) {
   const Index padded = round_up(cols, kLine);
   // Rows a large power of two apart would compete for the same cache sets.
   stride = padded % 64 == 0 ? padded + kLine : padded;
-  if (double(rows) * double(stride) > 1e17) throw std::bad_alloc();
-  const std::size_t bytes = std::size_t(rows * stride) * sizeof(double);
-  memory_.reset(std::malloc(bytes + kLineBytes));
-  if (!memory_) throw std::bad_alloc();
-  advise_huge_pages(memory_.get(), bytes);
+  memory_ = allocate(double(rows) * double(stride) * sizeof(double) + kLineBytes);
   data = reinterpret_cast<double*>(align(memory_.get(), kLineBytes));
   if (padded > cols) {
     for (Index i = 0; i < rows; ++i) std::fill_n(row(i) + padded - kLine, kLine, 0.0);

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 
+#include "support/memory.hpp"
 #include "support/views.hpp"
 
 namespace latentfit {
@@ -22,10 +23,7 @@ class Matrix : public Span {
   static Matrix zeros(Index rows, Index cols);
 
  private:
-  struct Free {
-    void operator()(void* memory) const { std::free(memory); }
-  };
-  std::unique_ptr<void, Free> memory_;
+  Allocation memory_;
 };
 
 using RowMajor = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;

@@ -1,0 +1,5 @@
+foreach(name engine interface)
+  add_executable(test_${name} test_${name}.cpp)
+  target_link_libraries(test_${name} PRIVATE latentfit_core)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
