@@ -43,7 +43,7 @@ target_compile_definitions(latentfit_options INTERFACE EIGEN_MPL2_ONLY EIGEN_DON
 if(MSVC)
   target_compile_definitions(latentfit_options INTERFACE NOMINMAX _CRT_SECURE_NO_WARNINGS)
   target_compile_options(latentfit_options INTERFACE
-    /W3 /bigobj /utf-8 /permissive- /Zc:__cplusplus /Zc:preprocessor
+    /W3 /bigobj /utf-8 /permissive- /Zc:__cplusplus
     $<$<BOOL:${LATENTFIT_WERROR}>:/WX>)
 else()
   target_compile_options(latentfit_options INTERFACE

@@ -119,6 +119,39 @@ def test_random_shapes_layouts_weights_and_conditioning(seed):
     check_all_routes(*random_case(seed))
 
 
+@pytest.mark.stress
+@pytest.mark.parametrize("seed", range(40, 600))
+def test_many_more_random_cases(seed):
+    check_all_routes(*random_case(seed))
+
+
+def hostile_case(seed):
+    """Tiny or thin shapes, odd columns and element types, any folds, and far from unit scale."""
+    rng = np.random.default_rng([1, seed])
+    n, p, m = int(rng.integers(8, 70)), int(rng.integers(4, 70)), int(rng.integers(1, 5))
+    spectrum = np.logspace(0, -rng.uniform(0, 6), p)
+    X = rng.normal(size=(n, p)) * spectrum @ np.linalg.qr(rng.normal(size=(p, p)))[0]
+    Y = X @ rng.normal(size=(p, m)) + 10 ** rng.uniform(-6, 0) * rng.normal(size=(n, m))
+    if seed % 3 == 0:
+        X = np.round((X - X.min()) / np.ptp(X) * 255).astype(rng.choice(["u1", "i2", "u2", "i8"]))
+    else:
+        X *= 10 ** rng.uniform(-30, 30)
+    X = np.column_stack([X, X[:, 0], np.full(n, X[0, 0])])[:: rng.choice([1, -1])]
+    weights = 10 ** rng.uniform(0, rng.uniform(0, 6), n) if rng.random() < 0.5 else None
+    # Folds of unequal sizes that cover every row, the largest up to about half of them.
+    cuts = np.union1d(rng.integers(1, n, rng.integers(0, 8)), [n // 2])
+    tests = [np.sort(rows) for rows in np.split(rng.permutation(n), cuts)]
+    count = int(rng.integers(1, min(n // 2 - 2, p - 1, 12) + 1))
+    return X, Y * 10 ** rng.uniform(-30, 30), count, rng.choice([False, True]).item(), tests, weights
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(30), *(pytest.param(s, marks=pytest.mark.stress) for s in range(30, 600))]
+)
+def test_random_folds_types_and_scales(seed):
+    check_all_routes(*hostile_case(seed))
+
+
 LARGE = [(2500, 150, 1), (70, 4500, 2), (330, 420, 1), (20, 40000, 1)]
 
 

@@ -111,11 +111,11 @@ py::array adopt(Matrix matrix) {
 
 std::pair<py::array, Span> new_array(Index rows, Index cols, bool flat) {
   const double bytes = double(rows) * double(cols) * kDouble;
-  const auto shape = flat ? std::vector<Index>{rows * cols} : std::vector<Index>{rows, cols};
+  auto shape = flat ? std::vector<Index>{rows * cols} : std::vector<Index>{rows, cols};
   // NumPy would not notice that a large array does not fit.
   Allocation memory = bytes < 16e6 ? Allocation() : allocate(bytes);
   const auto* const data = static_cast<double*>(memory.get());
-  py::array_t<double> array(shape, data, data ? owner_of(std::move(memory)) : py::object());
+  py::array_t<double> array(std::move(shape), data, data ? owner_of(std::move(memory)) : py::object());
   const Span span{array.mutable_data(), rows, cols, cols};
   return {std::move(array), span};
 }

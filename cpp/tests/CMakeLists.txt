@@ -1,5 +1,6 @@
-foreach(name engine interface)
+foreach(name calibration engine interface memory path)
   add_executable(test_${name} test_${name}.cpp)
   target_link_libraries(test_${name} PRIVATE latentfit_core)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+target_compile_definitions(test_interface PRIVATE $<$<BOOL:${LATENTFIT_SANITIZE}>:LF_SANITIZED>)

@@ -2,31 +2,25 @@
 // model.
 #include <atomic>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <random>
 #include <thread>
 
+#include "checks.hpp"
 #include "latentfit.hpp"
 
 static std::atomic<long> allocations{0};
 
-// Every allocation ends in malloc, and glibc lets a program stand in front of it.
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// Every allocation ends in malloc, and glibc lets a program stand in front of it. The sanitizers
+// stand there themselves.
+#if defined(__GLIBC__) && !defined(LF_SANITIZED)
 extern "C" void* __libc_malloc(size_t);
 extern "C" void* malloc(size_t size) noexcept {
   ++allocations;
   return __libc_malloc(size);
 }
 #endif
-
-static int passed = 0, failed = 0;
-
-static void check(bool condition, const char* what) {
-  if (!condition) std::printf("wrong: %s (%s)\n", what, lf_last_error());
-  ++(condition ? passed : failed);
-}
 
 int main() {
   constexpr size_t n = 40, p = 90;
@@ -102,6 +96,5 @@ int main() {
   check(lf_session_create(model.get(), axis.data(), p, &unused) == LF_BAD_ARGUMENT &&
             std::strstr(lf_last_error(), "from 1001 to 1179"),
         "a shifted axis");
-  std::printf("%d passed, %d failed\n", passed, failed);
-  return failed;
+  return summary();
 }
