@@ -13,7 +13,7 @@ using namespace latentfit;
 namespace {
 
 constexpr Index n = 120, p = 91, peak = 40;
-const Axis axis = Axis::numbered(p);
+const Axis axis = Axis::of(Axis::numbered(p).values);
 const Interleaved each(n, n), five(n, 5);
 
 Matrix predictions(const Calibration& calibration, Span x) {
