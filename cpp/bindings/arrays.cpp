@@ -32,7 +32,8 @@ py::array over(Span matrix, py::handle owner) {
 template <class Memory>
 py::object owner_of(Memory memory) {
   auto owned = std::make_unique<Memory>(std::move(memory));
-  py::object owner = py::capsule(owned.get(), [](void* held) { delete static_cast<Memory*>(held); });
+  py::object owner =
+      py::capsule(owned.get(), [](void* held) { delete static_cast<Memory*>(held); });
   owned.release();
   return owner;
 }
@@ -115,7 +116,8 @@ std::pair<py::array, Span> new_array(Index rows, Index cols, bool flat) {
   // NumPy would not notice that a large array does not fit.
   Allocation memory = bytes < 16e6 ? Allocation() : allocate(bytes);
   const auto* const data = static_cast<double*>(memory.get());
-  py::array_t<double> array(std::move(shape), data, data ? owner_of(std::move(memory)) : py::object());
+  py::array_t<double> array(std::move(shape), data,
+                            data ? owner_of(std::move(memory)) : py::object());
   const Span span{array.mutable_data(), rows, cols, cols};
   return {std::move(array), span};
 }

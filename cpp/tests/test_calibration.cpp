@@ -44,9 +44,9 @@ void test_search(const Data& data) {
 
 void test_selection(const Data& data) {
   const Selector select = make_selector(data.y, each.labels, {4, Scaling::none});
-  for (const StepSpec& step : {StepSpec{StepKind::select_vip, {1}},
-                               StepSpec{StepKind::select_jackknife, {0.01}},
-                               StepSpec{StepKind::select_intervals, {7, 2}}}) {
+  for (const StepSpec& step :
+       {StepSpec{StepKind::select_vip, {1}}, StepSpec{StepKind::select_jackknife, {0.01}},
+        StepSpec{StepKind::select_intervals, {7, 2}}}) {
     const auto kept = Recipe(axis, {step}, data.x, nullptr, select).output().values;
     check(std::count(kept.begin(), kept.end(), peak) == 1 && kept.size() < p / 2, "selection");
   }
@@ -58,7 +58,8 @@ void test_transfer(Span x, Span y) {
   array(other) = 1.2 * array(x) + 0.3;
   // A window of all its components undoes any gain and offset exactly.
   const StepSpec step = learn_piecewise(source(other), source(x), axis, 1, 3);
-  const Calibration moved = transferred(*primary, axis, {step}, {source(other), source(x), source(x)});
+  const Calibration moved =
+      transferred(*primary, axis, {step}, {source(other), source(x), source(x)});
   check(near(predictions(moved, other), predictions(*primary, x)), "transfer");
   check(near(predictions(*from_bytes(to_bytes(moved)), other), predictions(moved, other), 0),
         "its model file");

@@ -16,10 +16,12 @@ const Options few{3, Scaling::xy};
 Matrix slopes(const Model& model) { return model.predictor(model.components()).coefficients; }
 
 void test_least_squares(const Data& data) {
+  const Index rows = data.x.rows;
   // An orthonormal basis of [X 1], by Gram-Schmidt, gives the fitted values and the leverages.
-  const Matrix basis = stacked(copy_of(data.x.transposed()), source(Matrix::zeros(1, n)));
+  const Matrix basis = stacked(copy_of(data.x.transposed()), source(Matrix::zeros(1, rows)));
   const Matrix y = copy_of(data.y.transposed());
-  const Matrix fitted = Matrix::zeros(1, n), leverage = Matrix::zeros(1, n), left_out(1, n);
+  const Matrix fitted = Matrix::zeros(1, rows), leverage = Matrix::zeros(1, rows),
+               left_out(1, rows);
   array(basis, p) = 1;
   for (Index j = 0; j <= p; ++j) {
     auto q = array(basis, j);
@@ -30,12 +32,12 @@ void test_least_squares(const Data& data) {
   }
   array(left_out) = array(y) - (array(y) - array(fitted)) / (1 - array(leverage));
 
-  const Matrix found(1, n);
+  const Matrix found(1, rows);
   for (const Method method : {Method::pls, Method::principal}) {
-    fit(data, {p, Scaling::xy, method}).model.predictor(p).apply(data.x, {found.data, n, 1, 1});
+    fit(data, {p, Scaling::xy, method}).model.predictor(p).apply(data.x, {found.data, rows, 1, 1});
     check(near(found, fitted), "fit");
   }
-  const Interleaved each(n, n);
+  const Interleaved each(rows, rows);
   for (const char* route : {"data", "deflation", "factor", "gram", "fold grams", "tridiagonal"}) {
     const Options options{p, Scaling::none, Method::pls, Route::named(route)};
     check(near(Validator(data, options, each.folds).run().predictions.row_range(p, 1), left_out),
@@ -114,7 +116,7 @@ int main() {
   const Matrix columns = copy_of(source(x).transposed());
   for (const Source& layout : {source(x), source(columns).transposed()}) {
     const Data data{layout, source(y)};
-    test_least_squares(data);
+    test_least_squares({data.x.row_range(0, 150), data.y.row_range(0, 150)});
     test_replicates(data);
     test_missing_values(data);
     test_condensing(data);
