@@ -142,7 +142,14 @@ def hostile_case(seed):
     cuts = np.union1d(rng.integers(1, n, rng.integers(0, 8)), [n // 2])
     tests = [np.sort(rows) for rows in np.split(rng.permutation(n), cuts)]
     count = int(rng.integers(1, min(n // 2 - 2, p - 1, 12) + 1))
-    return X, Y * 10 ** rng.uniform(-30, 30), count, rng.choice([False, True]).item(), tests, weights
+    return (
+        X,
+        Y * 10 ** rng.uniform(-30, 30),
+        count,
+        rng.choice([False, True]).item(),
+        tests,
+        weights,
+    )
 
 
 @pytest.mark.parametrize(
