@@ -81,6 +81,11 @@ int main() {
   for (size_t j = 0; j < p; ++j) refitted += coefficients[j] * x[(n - 1) * p + j];
   check(std::abs(refitted - predictions.back()) < 1e-9 && rmsecv[2] > 0, "leave-one-out");
 
+  lf_model* loaded = nullptr;
+  for (int turn = 0; turn < 2; ++turn) check(lf_save(model.get(), "saved.lfm") == LF_OK, "save");
+  check(lf_load("saved.lfm", &loaded) == LF_OK && lf_channels(loaded) == p, "load");
+  lf_model_free(loaded);
+
   lf_model* none = nullptr;
   lf_session* unused = nullptr;
   check(lf_load("no such file", &none) == LF_FILE_ERROR && !none, "a missing file");

@@ -8,7 +8,9 @@
 #include "support/refuse.hpp"
 
 #if defined(_WIN32)
+#include <fcntl.h>
 #include <io.h>
+#include <sys/stat.h>
 #else
 #include <unistd.h>
 #endif
@@ -30,7 +32,11 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 #if defined(_WIN32)
 File open(const fs::path& path, bool create) {
-  return File(_wfopen(path.c_str(), create ? L"wbx" : L"rb"));
+  if (!create) return File(_wfopen(path.c_str(), L"rb"));
+  // MinGW's C library has no mode "x".
+  const int made =
+      _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+  return File(made < 0 ? nullptr : _fdopen(made, "wb"));
 }
 bool reach_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 #else
