@@ -38,5 +38,10 @@ if(LATENTFIT_X86 AND LATENTFIT_WIDE_KERNELS)
     # GCC 12 warns, wrongly, about its own AVX-512 intrinsics.
     latentfit_add_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma
       "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+    if(LATENTFIT_SANITIZE)
+      # Instrumenting Eigen's unrolled AVX-512 solvers takes Clang minutes and gigabytes.
+      set_source_files_properties(cpp/src/kernels/factorizations.cpp PROPERTIES COMPILE_OPTIONS
+        $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,latentfit_kernels_avx512>:-fno-sanitize=all>)
+    endif()
   endif()
 endif()
