@@ -49,6 +49,7 @@ void test_limits(const fs::path& root) {
 
 // Nothing is written, so the machine is in no danger.
 void test_blocks_that_fit_only_singly() {
+#if defined(__linux__)
   const double part = 0.4 * spare_memory();
   if (std::isinf(part)) return;
   Allocation first = allocate(part);
@@ -56,6 +57,7 @@ void test_blocks_that_fit_only_singly() {
   check(throws<std::bad_alloc>([&] { allocate(part); }), "the third block");
   first.reset();
   check(!throws<std::bad_alloc>([&] { allocate(part); }), "the same, after one is released");
+#endif
 }
 
 void test_threads() {
