@@ -8,6 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +94,7 @@ def bootstrap(name: str, X: Any, y: Any, count: int) -> None:
 
 
 def search(name: str, X: Any, y: Any) -> None:
-    """The peer tries one count for each recipe and has no outer loop, so it does far less."""
+    """The peer has no outer loop, which would take it ten times as long."""
     from chemotools.baseline import LinearCorrection
     from chemotools.derivative import SavitzkyGolay
     from chemotools.scatter import (
@@ -126,19 +127,21 @@ def search(name: str, X: Any, y: Any) -> None:
         [("first", None), ("filter", None), ("pls", PLSRegression(10, scale=False))]
     )
     folds = PredefinedSplit(np.arange(len(X)) % 10)
-    peers = {
-        f"GridSearchCV, n_jobs={jobs}": best_time(
-            lambda jobs=jobs: GridSearchCV(pipeline, grid, cv=folds, n_jobs=jobs).fit(X, y), 0
+    ours = best_time(lambda: lf.search(X, y, recipes, max_components=10))
+    for job, counts, goal in (
+        ("1 to 10 components", range(1, 11), 20),
+        ("the peer tries one count", [10], None),
+    ):
+        peer = GridSearchCV(pipeline, grid | {"pls__n_components": counts}, cv=folds, n_jobs=-1)
+        seconds = best_time(partial(peer.fit, X, y), 0)
+        harness.print_comparison(
+            f"search of 50 recipes, {name}, {job}",
+            goal,
+            ours,
+            "GridSearchCV, n_jobs=-1",
+            seconds,
+            None,
         )
-        for jobs in (1, -1)
-    }
-    report(
-        f"search of 50 recipes, {name}",
-        20,
-        best_time(lambda: lf.search(X, y, recipes)),
-        peers,
-        None,
-    )
 
 
 def others(X: Any, y: Any) -> None:

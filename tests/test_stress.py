@@ -125,7 +125,7 @@ for name in sys.argv[3:]:
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 for name in sys.argv[3:]:
-    with pytest.raises(Exception, match="File too large"):
+    with pytest.raises(OSError, match="File too large"):
         saves[name](folder / name)
 """
 

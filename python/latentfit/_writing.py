@@ -34,6 +34,13 @@ def write_csv(file: BinaryIO, parts: Iterable[Part]) -> None:
 def write_xlsx(file: BinaryIO, sheets: Mapping[str, Iterable[Part]]) -> None:
     """Write a sheet per table, each given in parts, in bounded memory."""
     xlsxwriter = require("xlsxwriter", "Writing xlsx")
+    try:
+        _write_book(xlsxwriter, file, sheets)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError behind it
+
+
+def _write_book(xlsxwriter: Any, file: BinaryIO, sheets: Mapping[str, Iterable[Part]]) -> None:
     options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
     with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
         bold = book.add_format({"bold": True})

@@ -15,7 +15,7 @@ from latentfit.cli import _maps, predict
 from latentfit.io import _text, read_chunks
 from spectral.io import envi
 
-read_csv = partial(pd.read_csv, index_col="id")
+read_csv = partial(pd.read_csv, index_col="id", float_precision="round_trip")
 
 
 @pytest.fixture

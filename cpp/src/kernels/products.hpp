@@ -145,9 +145,30 @@ void dot_rows(const Source& left, const Source& right, const Span& result, Write
   }
 }
 
+// A lone inner product, in several sums to hide the latency of a multiply-add.
+template <Shift shift>
+double dot_one(const double* a, const Source z) {
+  Pack sums[4] = {splat(0), splat(0), splat(0), splat(0)};
+  const auto add = [&](int k, Index j, auto count) {
+    sums[k] = madd(get(a + j, count), read<shift>(z, z.row(0), 0, j, count), sums[k]);
+  };
+  Index j = 0;
+  for (; j + 4 * kLanes <= z.cols; j += 4 * kLanes) {
+    LF_UNROLL for (int k = 0; k < 4; ++k) add(k, j + k * kLanes, Whole{});
+  }
+  for_packs(z.cols - j, [&](Index more, auto count) { add(0, j + more, count); });
+  double totals[4];
+  sum4(sums[0], sums[1], sums[2], sums[3], totals);
+  return (totals[0] + totals[1]) + (totals[2] + totals[3]);
+}
+
 // out (op) a z', where z has plain rows.
 template <Shift shift, bool square>
 void dot(const Source& a, const Source& z, Span out, Write write) {
+  if (!square && a.rows == 1 && z.rows == 1 && write == Write::assign) {
+    out(0, 0) = dot_one<shift>(a.row(0), z);
+    return;
+  }
   // A tile of `a` stays in the first-level cache, and a group of z's rows in the second.
   const Index passes = ceil_div(a.rows, kDotRows), height = ceil_div(a.rows, passes);
   const Index depth = a.rows <= 2 ? 4096 : passes == 1 ? 1024 : 512;

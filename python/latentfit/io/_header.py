@@ -150,7 +150,9 @@ def find_summaries(labels: Sequence[Cell], before: Cell = "", closing: bool = Tr
     A doubtful one needs company: a mean above it, Min beside Max, or numbered samples before it.
     `before` precedes the labels, and `closing` says that they end the table.
     """
-    doubtful = set(filter(may_be_summary, set(filter(_UNNUMBERED.fullmatch, map(str, labels)))))
+    # Most ids end in a digit, and no summary does.
+    wordy = {label for label in labels if isinstance(label, str) and not "0" <= label[-1:] <= "9"}
+    doubtful = set(filter(may_be_summary, wordy))
     found: list[int] = []
     start = 0
     for is_run, group in itertools.groupby(labels if doubtful else (), doubtful.__contains__):
