@@ -98,7 +98,7 @@ refused(lambda: cal.assess(rows(1e13)))
 total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 if "SwapTotal: 0 kB" in " ".join(pathlib.Path("/proc/meminfo").read_text().split()):
     pathlib.Path("/proc/self/oom_score_adj").write_text("1000")
-    refused(lambda: cal.transform(rows((total - 1e7) / 800)))
+    refused(lambda: cal.transform(rows((total - 1e7) / cal.transform(X[0]).nbytes)))
 
 resource.setrlimit(resource.RLIMIT_AS, (held("VmSize") + 300_000_000,) * 2)
 refused(lambda: cal.transform(rows(1e6)))

@@ -15,7 +15,11 @@ from latentfit.cli import _maps, predict
 from latentfit.io import _text, read_chunks
 from spectral.io import envi
 
-read_csv = partial(pd.read_csv, index_col="id", float_precision="round_trip")
+# Before 3.1, pandas reads floats exactly only if asked to.
+IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+read_csv = partial(
+    pd.read_csv, index_col="id", **{"float_precision": "round_trip"} if IS_OLD else {}
+)
 
 
 @pytest.fixture
