@@ -1,3 +1,4 @@
+import pickle
 from pathlib import Path
 
 import dask.array as da
@@ -54,3 +55,14 @@ def test_what_dask_cannot_do_is_named():
 def test_a_cluster_that_loses_a_worker(python, tmp_path):
     python(Path(__file__).with_name("lose_a_worker.py"), tmp_path / "lost")
     assert (tmp_path / "lost").exists()
+
+
+def test_models_arrive_in_buffers_that_are_not_aligned():
+    for model in (
+        lf.PLS(3).fit_chunks([(X, Y)], lf.Interleaved(3)),
+        lf.MSC().fit(X, axis=np.arange(24.0)),
+    ):
+        buffers = []
+        sent = pickle.dumps(model, 5, buffer_callback=buffers.append)
+        shifted = [memoryview(b"." + buffer.raw().tobytes())[1:] for buffer in buffers]
+        assert_allclose(pickle.loads(sent, buffers=shifted).transform(X), model.transform(X))

@@ -71,8 +71,9 @@ Source view(py::handle object, Vector vector) {
 }
 
 Matrix matrix_of(py::handle object) {
-  return copy_of(
-      view(py::array_t<double>(py::reinterpret_borrow<py::object>(object)), Vector::refused));
+  // A pickle's buffers need not be aligned, and NumPy's copy is.
+  const py::array_t<double> values(py::reinterpret_borrow<py::object>(object));
+  return copy_of(view(values.attr("copy")(), Vector::refused));
 }
 
 const double* optional_vector(py::handle object, Index size) {

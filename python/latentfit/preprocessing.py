@@ -110,7 +110,8 @@ class Step(Estimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "_recipe" in state:
-            self._recipe = _core.Recipe(*state["_recipe"])
+            axis, channels, steps = state["_recipe"]
+            self._recipe = _core.Recipe(None if axis is None else np.array(axis), channels, steps)
 
     def _learn(self, X: Any, y: Any, axis: Floats | None) -> Spec:
         return self._spec()
